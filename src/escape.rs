@@ -6,8 +6,6 @@
 use std::borrow::Cow;
 use std::fmt::Write;
 
-use itertools::Itertools;
-
 /// The commands that GitHub's runner takes after `::`.
 const WORKFLOW_COMMANDS: [&str; 15] = [
     "add-mask",
@@ -35,7 +33,7 @@ pub fn escape(text: &str) -> Cow<'_, str> {
     })
 }
 
-/// For the inside of a JSON string, which spells a large code point as two halves.
+/// For compact JSON, which spells a large code point as two halves. Only its strings hold anything that could act.
 pub fn escape_json(text: &str) -> Cow<'_, str> {
     escape_with(text, |escaped, character| {
         character.encode_utf16(&mut [0; 2]).iter().try_for_each(|unit| write!(escaped, "\\u{unit:04x}"))
@@ -72,9 +70,8 @@ fn read_escape(text: &str) -> Option<(char, &str)> {
 }
 
 fn escape_with(text: &str, spell: fn(&mut String, char) -> std::fmt::Result) -> Cow<'_, str> {
-    let may_act = |byte: u8| !(b' '..=b'~').contains(&byte) || byte == b'#' || byte == b':';
     let (mut escaped, mut copied) = (String::new(), 0);
-    for at in text.bytes().positions(may_act) {
+    for at in suspects(text.as_bytes()) {
         if let Some(character) = text.get(at..).and_then(|rest| rest.chars().next().filter(|&it| is_active(it, rest))) {
             escaped.push_str(&text[copied..at]);
             spell(&mut escaped, character).expect("a string takes any text");
@@ -82,6 +79,21 @@ fn escape_with(text: &str, spell: fn(&mut String, char) -> std::fmt::Result) -> 
         }
     }
     if copied == 0 { Cow::Borrowed(text) } else { Cow::Owned(escaped + &text[copied..]) }
+}
+
+/// The places at which something may act. Nearly all text is plain, and is passed over in blocks.
+fn suspects(bytes: &[u8]) -> impl Iterator<Item = usize> {
+    const BLOCK: usize = 32;
+    // Without a branch, the compiler tests a whole block at once.
+    let may_act =
+        |byte: u8, next: u8| !(b' '..=b'~').contains(&byte) | ((byte == next) & ((byte == b'#') | (byte == b':')));
+    let is_plain =
+        move |block: &[u8; BLOCK + 1]| !(0..BLOCK).fold(false, |any, at| any | may_act(block[at], block[at + 1]));
+    let blocks =
+        (0..bytes.len()).step_by(BLOCK).filter(move |&start| !bytes[start..].first_chunk().is_some_and(is_plain));
+    blocks
+        .flat_map(|start| start..bytes.len().min(start + BLOCK))
+        .filter(move |&at| may_act(bytes[at], bytes.get(at + 1).copied().unwrap_or_default()))
 }
 
 fn is_active(character: char, from_here: &str) -> bool {
@@ -122,6 +134,13 @@ mod tests {
     fn ordinary_colons_and_hashes_stay() {
         for text in ["arn:aws:s3:::bucket", "2001:db8::1", "## Title", "José"] {
             assert_eq!(escape(text), text);
+        }
+    }
+
+    #[test]
+    fn a_command_is_found_wherever_it_starts() {
+        for lead in (0..100).map(|length| "x".repeat(length)) {
+            assert_eq!(escape(&format!("{lead}::error{lead}")), format!("{lead}\\u003a:error{lead}"));
         }
     }
 

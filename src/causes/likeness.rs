@@ -7,6 +7,7 @@ use itertools::Itertools;
 
 use crate::knowledge::{Name, Role, TypeKnowledge};
 use crate::threads;
+use crate::unique_index::UniqueIndex;
 use crate::value::{ABSENT, Alike, Hashed, Text, Value};
 
 /// Planned objects that set different attributes need a pass each. Past this many, the rest get no match.
@@ -48,14 +49,14 @@ impl Trait {
         if self.is_nested { object.at_path(&self.path) } else { object.get(&self.path) }
     }
 
-    fn is_known_in(&self, object: &Value) -> bool {
-        !self.of(object).any(&Value::is_unknown)
+    /// Its value as a key, unless some of it is unknown.
+    fn known_in<'v>(&self, planned: &'v Value) -> Option<Alike<'v>> {
+        Some(self.of(planned)).filter(|value| !value.any(&Value::is_unknown)).map(as_key)
     }
+}
 
-    fn key_in<'v>(&self, object: &'v Value) -> Alike<'v> {
-        let value = self.of(object);
-        if value.is_blank() { ABSENT.as_filled() } else { value.as_filled() }
-    }
+fn as_key(value: &Value) -> Alike<'_> {
+    if value.is_blank() { ABSENT.as_filled() } else { value.as_filled() }
 }
 
 impl Traits {
@@ -93,23 +94,23 @@ impl Traits {
 
     /// Whether the two differ in a name or a place that is known.
     pub fn contradict(&self, planned: &Value, existing: &Value) -> bool {
-        let counts = |it: &&Trait| it.is_known_in(planned) && !it.path.starts_with("tags.");
-        self.identifying().filter(counts).any(|it| it.key_in(planned) != it.key_in(existing))
+        let mut counted = self.identifying().filter(|it| !it.path.starts_with("tags."));
+        counted.any(|it| it.known_in(planned).is_some_and(|known| known != as_key(it.of(existing))))
     }
 
-    /// The traits by which to match a planned object; none if nothing sets it apart.
-    fn shape(&self, planned: &Value, is_whole: bool) -> Option<Vec<usize>> {
-        let counts = |it: &Trait| (is_whole || it.part != Part::Setting) && it.is_known_in(planned);
-        let shape = self.0.iter().positions(counts).collect_vec();
+    /// The values by which to match a planned object; none if nothing sets it apart.
+    fn planned_key<'v>(&self, planned: &'v Value, is_whole: bool) -> Option<Key<'v>> {
+        let counted = |it: &Trait| it.known_in(planned).filter(|_| is_whole || it.part != Part::Setting);
+        let key: Key<'v> = self.0.iter().map(counted).collect();
         let is_telling = match is_whole {
-            true => shape.iter().any(|&at| !self.0[at].of(planned).is_blank()),
+            true => key.iter().flatten().any(|known| !known.value().is_absent()),
             false => self.has_name(planned),
         };
-        is_telling.then_some(shape)
+        is_telling.then_some(key)
     }
 
-    fn key<'v>(&self, shape: &[usize], object: &'v Value) -> Key<'v> {
-        Hashed::new(shape.iter().map(|&at| self.0[at].key_in(object)).collect())
+    fn existing_key<'v>(&self, existing: &'v Value, shape: &[bool]) -> Key<'v> {
+        self.0.iter().zip(shape).map(|(it, counts)| counts.then(|| as_key(it.of(existing)))).collect()
     }
 
     /// The pairs that match each other and nothing else: in all that is known, or else in name and place.
@@ -120,12 +121,11 @@ impl Traits {
             let old_taken: HashSet<usize> = matches.iter().map(|found| found.old).collect();
             let planned = planned.iter().filter(|it| !new_taken.contains(&it.at)).collect_vec();
             let existing = existing.iter().filter(|it| !old_taken.contains(&it.at)).collect_vec();
-            let buckets = self.buckets(&planned, &existing, is_whole);
-            let claims = buckets.iter().flat_map(|bucket| &bucket.existing).counts();
-            for bucket in &buckets {
-                if let (&[new], &[old]) = (bucket.planned.as_slice(), bucket.existing.as_slice())
-                    && claims[&old] == 1
-                {
+            let pairs = self.lookalikes(planned, &existing, is_whole);
+            let old_of: UniqueIndex<usize> = pairs.iter().map(|(twins, old)| (twins.first, *old)).collect();
+            let new_of: UniqueIndex<usize> = pairs.iter().map(|(twins, old)| (*old, twins.first)).collect();
+            for (Twins { first: new, count }, old) in pairs {
+                if count == 1 && old_of.get(&new).is_some() && new_of.get(&old).is_some() {
                     matches.push(Match { new, old, is_whole });
                 }
             }
@@ -134,40 +134,41 @@ impl Traits {
         matches
     }
 
-    fn buckets(&self, planned: &[&Candidate<'_>], existing: &[&Candidate<'_>], is_whole: bool) -> Vec<Bucket> {
-        let mut shapes: Vec<Vec<usize>> = Vec::new();
-        let mut buckets: Vec<Bucket> = Vec::new();
-        let mut numbers: HashMap<(usize, Key<'_>), usize> = HashMap::with_capacity(planned.len());
-        let keyed = threads::map(planned.to_vec(), |candidate| {
-            let shape = self.shape(&candidate.values, is_whole)?;
-            Some((candidate, self.key(&shape, &candidate.values), shape))
-        });
-        for (candidate, key, shape) in keyed.into_iter().flatten() {
-            let nth = shapes.iter().position(|known| *known == shape).unwrap_or(shapes.len());
-            if nth < MOST_SHAPES {
-                shapes.extend((nth == shapes.len()).then_some(shape));
-                let number = *numbers.entry((nth, key)).or_insert(buckets.len());
-                buckets.extend((number == buckets.len()).then(Bucket::default));
-                buckets[number].planned.push(candidate.at);
+    /// Each group of planned objects, paired with each existing object that it looks like.
+    fn lookalikes(
+        &self,
+        planned: Vec<&Candidate<'_>>,
+        existing: &[&Candidate<'_>],
+        is_whole: bool,
+    ) -> Vec<(Twins, usize)> {
+        let mut shapes: Vec<Vec<bool>> = Vec::new();
+        let mut groups = HashMap::with_capacity(planned.len());
+        let keyed = threads::map(planned, |it| Some((Hashed::new(self.planned_key(&it.values, is_whole)?), it.at)));
+        for (key, at) in keyed.into_iter().flatten() {
+            let shape = || key.iter().map(Option::is_some);
+            if !shapes.iter().any(|known| shape().eq(known.iter().copied())) {
+                if shapes.len() == MOST_SHAPES {
+                    continue;
+                }
+                shapes.push(shape().collect());
             }
+            groups.entry(key).or_insert(Twins { first: at, count: 0 }).count += 1;
         }
-        for (nth, shape) in shapes.iter().enumerate() {
-            let found =
-                threads::map(existing.to_vec(), |it| Some((it.at, *numbers.get(&(nth, self.key(shape, &it.values)))?)));
-            for (at, number) in found.into_iter().flatten() {
-                buckets[number].existing.push(at);
-            }
+        let mut pairs = Vec::new();
+        for shape in &shapes {
+            let twins_of = |it: &Candidate<'_>| groups.get(&Hashed::new(self.existing_key(&it.values, shape))).copied();
+            pairs.extend(threads::map(existing.to_vec(), |it| Some((twins_of(it)?, it.at))).into_iter().flatten());
         }
-        buckets
+        pairs
     }
 }
 
-/// The values of an object in one shape.
-type Key<'v> = Hashed<Vec<Alike<'v>>>;
+/// An object's value for each trait that counts. Which ones count is its shape.
+type Key<'v> = Vec<Option<Alike<'v>>>;
 
-/// The objects that look alike in one shape.
-#[derive(Default)]
-struct Bucket {
-    planned: Vec<usize>,
-    existing: Vec<usize>,
+/// The planned objects that have one key.
+#[derive(Clone, Copy)]
+struct Twins {
+    first: usize,
+    count: usize,
 }

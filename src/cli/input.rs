@@ -49,7 +49,7 @@ pub fn read(path: &Path) -> Result<Bytes> {
 }
 
 pub fn read_stream(reader: impl Read) -> Result<Bytes> {
-    let (mut bytes, mut reader) = (Vec::new(), reader.take(MAX_BYTES + 1));
+    let (mut bytes, mut reader) = (Vec::with_capacity(LARGE_BYTES as usize), reader.take(MAX_BYTES + 1));
     if reader.by_ref().take(LARGE_BYTES).read_to_end(&mut bytes)? as u64 == LARGE_BYTES {
         // Address space costs nothing until it is written to, and growing by copies costs much.
         // Where it cannot be had, the buffer just grows.

@@ -42,16 +42,14 @@ pub struct Transition<'a> {
 
 impl Transition<'_> {
     /// The impacts that lie in attributes with a real diff. Without `diffs`, the object is new.
-    fn claims(&self, diffs: Option<&[&Diff]>, policies: &[policy::Policies]) -> Vec<Claim> {
+    fn effects(&self, diffs: Option<&[&Diff]>) -> Effects {
+        let is_changed = |name: &str| diffs.is_none_or(|diffs| diffs.iter().any(|diff| diff.path.attribute() == name));
+        let policy::Review { claims: of_policies, access, knows_statements } = policy::review(self, &is_changed);
         let mut claims = firewall::claims(self);
-        claims.extend(policy::claims(self, policies));
-        claims.extend(values::claims(self, &|name| diffs.is_none_or(|diffs| is_in(diffs, name))));
-        claims
+        claims.extend(of_policies);
+        claims.extend(values::claims(self, &is_changed));
+        Effects { claims, keeps_statements: knows_statements && access.is_empty(), access, ..Effects::default() }
     }
-}
-
-fn is_in(diffs: &[&Diff], attribute: &str) -> bool {
-    diffs.iter().any(|diff| diff.path.attribute() == attribute)
 }
 
 fn effects_of(
@@ -92,20 +90,19 @@ fn effects_of(
         // What is made again after a deletion was so before.
         let change =
             if resource.deleted_outside { transition(states.recorded, states.planned) } else { planned_change };
-        let policies = policy::find(&change, &|name| is_whole || is_in(&planned, name));
-        effects.claims.extend(change.claims((!is_whole).then_some(&planned), &policies));
-        effects.access = policy::access_changes(&policies);
-        effects.keeps_statements = effects.access.is_empty() && policy::have_known_statements(&policies);
+        let made = change.effects((!is_whole).then_some(&planned));
+        effects.claims.extend(made.claims);
+        (effects.access, effects.keeps_statements) = (made.access, made.keeps_statements);
     }
     if !outside.is_empty() && states.planned.is_map() {
-        let [lasting, done] = [states.planned, states.refreshed].map(|later| transition(states.recorded, later));
-        let policies = policy::find(&lasting, &|name| is_in(&outside, name));
-        effects.claims.extend(lasting.claims(Some(&outside), &policies));
+        let [lasting, done] =
+            [states.planned, states.refreshed].map(|later| transition(states.recorded, later).effects(Some(&outside)));
+        effects.claims.extend(lasting.claims);
         if planned.is_empty() {
-            effects.access = policy::access_changes(&policies);
+            effects.access = lasting.access;
         }
-        let done = done.claims(Some(&outside), &policy::find(&done, &|name| is_in(&outside, name)));
-        effects.undone = done.iter().filter(|claim| !effects.claims.contains(claim)).map(|claim| claim.impact).min();
+        effects.undone =
+            done.claims.iter().filter(|claim| !effects.claims.contains(claim)).map(|claim| claim.impact).min();
     }
     effects.claims.sort_by_key(|claim| claim.impact);
     effects.claims =

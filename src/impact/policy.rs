@@ -14,7 +14,7 @@ use crate::value::{Text, Value};
 const OPEN_CONDITIONS: [&str; 4] = ["aws:securetransport", "s3:tlsversion", "s3:x-amz-", ":aud"];
 
 /// The statements of the policies in one top-level attribute, on each side.
-pub struct Policies {
+struct Policies {
     attribute: Text,
     old: Vec<Value>,
     new: Vec<Value>,
@@ -34,7 +34,35 @@ pub fn may_be_in(diff: &Diff) -> bool {
         || diff.after.any(&is_policy)
 }
 
-pub fn find(transition: &Transition<'_>, is_changed: &dyn Fn(&str) -> bool) -> Vec<Policies> {
+/// What the policies of an object gain and lose.
+#[derive(Default)]
+pub struct Review {
+    pub claims: Vec<Claim>,
+    pub access: Vec<AccessChange>,
+    /// A policy that existed becomes unknown, though the plan shows its statements.
+    pub knows_statements: bool,
+}
+
+pub fn review(transition: &Transition<'_>, is_changed: &dyn Fn(&str) -> bool) -> Review {
+    let mut review = Review::default();
+    for policies in &find(transition, is_changed) {
+        let Policies { attribute, old, new, .. } = policies;
+        let gained = surplus(new, old);
+        let lost = if policies.is_partial { Vec::new() } else { surplus(old, new) };
+        review.claims.extend(claims(transition, policies, &gained, &lost));
+        if policies.is_secret {
+            continue;
+        }
+        for (is_gained, surplus) in [(true, gained), (false, lost)] {
+            let change = |statement| AccessChange { attribute: attribute.clone(), is_gained, statement };
+            review.access.extend(surplus.iter().map(Surplus::as_statement).map(change));
+        }
+        review.knows_statements |= policies.is_unknown && !policies.is_partial && !old.is_empty() && !new.is_empty();
+    }
+    review
+}
+
+fn find(transition: &Transition<'_>, is_changed: &dyn Fn(&str) -> bool) -> Vec<Policies> {
     let holder = if transition.new.is_map() { transition.new } else { transition.old };
     let mut found = Vec::new();
     let is_new_object = !transition.old.is_map();
@@ -68,16 +96,6 @@ pub fn find(transition: &Transition<'_>, is_changed: &dyn Fn(&str) -> bool) -> V
     found
 }
 
-impl Policies {
-    fn gained(&self) -> Vec<Surplus<'_>> {
-        surplus(&self.new, &self.old)
-    }
-
-    fn lost(&self) -> Vec<Surplus<'_>> {
-        if self.is_partial { Vec::new() } else { surplus(&self.old, &self.new) }
-    }
-}
-
 fn statements(value: &Value) -> Vec<Value> {
     match value.as_str() {
         Some(text) if is_policy(value) => iam_policy::statements(text).into_iter().filter(Value::is_map).collect(),
@@ -85,54 +103,29 @@ fn statements(value: &Value) -> Vec<Value> {
     }
 }
 
-/// Whether a policy that existed becomes unknown, though the plan shows its statements.
-pub fn have_known_statements(policies: &[Policies]) -> bool {
-    policies
-        .iter()
-        .any(|it| it.is_unknown && !it.is_partial && !it.is_secret && !it.old.is_empty() && !it.new.is_empty())
-}
-
-pub fn access_changes(all: &[Policies]) -> Vec<AccessChange> {
-    let mut changes = Vec::new();
-    for policies in all.iter().filter(|it| !it.is_secret) {
-        for (is_gained, surplus) in [(true, policies.gained()), (false, policies.lost())] {
-            let change = |it: &Surplus<'_>| AccessChange {
-                attribute: policies.attribute.clone(),
-                is_gained,
-                statement: it.as_statement(),
-            };
-            changes.extend(surplus.iter().map(change));
-        }
-    }
-    changes
-}
-
-pub fn claims(transition: &Transition<'_>, all: &[Policies]) -> Vec<Claim> {
+fn claims(
+    transition: &Transition<'_>,
+    policies: &Policies,
+    gained: &[Surplus<'_>],
+    lost: &[Surplus<'_>],
+) -> Vec<Claim> {
+    let Policies { attribute, is_secret, .. } = policies;
+    let claim = |(reason, quoted): (&str, Vec<&str>)| Claim {
+        impact: Impact::Exposure,
+        reason: reason.into(),
+        quoted: quoted.into_iter().map(|text| Value { sensitive: *is_secret, ..Value::string(text) }).collect(),
+        attribute: attribute.clone(),
+    };
     let mut claims = Vec::new();
-    for policies in all {
-        let Policies { attribute, is_secret, .. } = policies;
-        let mut claim = |reason: &str, quoted: &[&str]| {
-            let quoted = quoted.iter().map(|&text| Value { sensitive: *is_secret, ..Value::string(text) }).collect();
-            claims.push(Claim {
-                impact: Impact::Exposure,
-                reason: reason.into(),
-                quoted,
-                attribute: attribute.clone(),
-            });
-        };
-        let is_limit = transition.knowledge.role_at(Role::Limit, &[attribute], transition.new).is_some();
-        for gained in policies.gained().iter().filter(|_| !is_limit) {
-            let mut allowed = gained.grants.iter().filter(|grant| !grant.is_deny);
-            if let Some((reason, quoted)) =
-                allowed.find_map(|grant| widening(grant, gained.statement, policies, transition))
-            {
-                claim(reason, &quoted);
-            }
-        }
-        let lost = policies.lost();
-        if let Some(deny) = lost.iter().flat_map(|lost| &lost.grants).find(|grant| grant.is_deny) {
-            claim("A Deny of {} is lost or narrowed.", &[deny.action]);
-        }
+    for Surplus { statement, grants } in gained {
+        let mut allowed = grants.iter().filter(|grant| !grant.is_deny);
+        claims.extend(allowed.find_map(|grant| widening(grant, statement, policies, transition)).map(claim));
+    }
+    if !claims.is_empty() && transition.knowledge.role_at(Role::Limit, &[attribute], transition.new).is_some() {
+        claims.clear();
+    }
+    if let Some(deny) = lost.iter().flat_map(|lost| &lost.grants).find(|grant| grant.is_deny) {
+        claims.push(claim(("A Deny of {} is lost or narrowed.", vec![deny.action])));
     }
     claims
 }

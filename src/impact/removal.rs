@@ -55,10 +55,10 @@ pub fn assess(resource: &Resource, transition: &Transition<'_>, effects: &mut Ef
     // A policy that is part of an object goes with it; one that is an object of its own may leave its target open.
     let is_policy_of_its_own = resource.entry_in(surroundings.plan).type_name.ends_with("_policy");
     if !has_successor && is_policy_of_its_own {
-        let policies = policy::find(transition, &|_| true);
-        effects.access = policy::access_changes(&policies);
+        let review = policy::review(transition, &|_| true);
+        effects.access = review.access;
         if !old.children().any(is_destroyed) {
-            effects.claims.extend(policy::claims(transition, &policies));
+            effects.claims.extend(review.claims);
         }
     }
 }

@@ -1,5 +1,7 @@
 //! The patterns of rows and allowances.
 
+use std::sync::OnceLock;
+
 use serde::Deserialize;
 
 use crate::escape::unescape;
@@ -103,8 +105,9 @@ impl<'a> Name<'a> {
 #[serde(try_from = "Vec<Text>")]
 pub struct Paths {
     pub written: Vec<Text>,
+    /// Made on first use: a run reads hundreds of rows, and asks few of them.
     #[cfg_attr(test, schemars(skip))]
-    patterns: Vec<Vec<Segment>>,
+    patterns: OnceLock<Vec<Vec<Segment>>>,
 }
 
 #[derive(Clone)]
@@ -117,33 +120,32 @@ impl TryFrom<Vec<Text>> for Paths {
     type Error = &'static str;
 
     fn try_from(written: Vec<Text>) -> Result<Self, Self::Error> {
-        const EXPECTED: &str = "`paths` lists names joined by dots, without list indexes";
-        let mut patterns = Vec::with_capacity(written.len());
-        for path in &written {
-            let mut segments = Vec::new();
-            for segment in path.split('.') {
-                if segment.is_empty() || segment.contains(['[', ']']) {
-                    return Err(EXPECTED);
-                }
-                segments.push(match segment {
-                    "**" => Segment::AnyNames,
-                    _ => Segment::One(Glob::from_pieces(segment.split('*').map(|piece| unescape(piece).into()))),
-                });
-            }
-            patterns.push(segments);
+        let is_path = |path: &Text| !path.contains(['[', ']']) && !path.split('.').any(str::is_empty);
+        if written.is_empty() || !written.iter().all(is_path) {
+            return Err("`paths` lists names joined by dots, without list indexes");
         }
-        if patterns.is_empty() { Err(EXPECTED) } else { Ok(Self { written, patterns }) }
+        Ok(Self { written, patterns: OnceLock::new() })
+    }
+}
+
+impl Segment {
+    fn new(segment: &str) -> Self {
+        match segment {
+            "**" => Self::AnyNames,
+            _ => Self::One(Glob::from_pieces(segment.split('*').map(|piece| unescape(piece).into()))),
+        }
     }
 }
 
 impl Paths {
     pub fn is_empty(&self) -> bool {
-        self.patterns.is_empty()
+        self.written.is_empty()
     }
 
     /// Whether a pattern matches the whole path.
     pub fn matches(&self, names: &[Name<'_>]) -> bool {
-        self.patterns.iter().any(|pattern| matches(pattern, names))
+        let compile = || self.written.iter().map(|path| path.split('.').map(Segment::new).collect()).collect();
+        self.patterns.get_or_init(compile).iter().any(|pattern| matches(pattern, names))
     }
 
     /// How many names the shortest start of the path has that a pattern matches.

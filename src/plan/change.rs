@@ -2,7 +2,7 @@
 
 use compact_str::format_compact;
 use serde::de::IgnoredAny;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::value::RawValue;
 
 use super::masks::{self, Marked};
@@ -23,8 +23,8 @@ pub struct ResourceChange<'a> {
     pub action_reason: Option<Reason>,
     #[serde(borrow)]
     pub change: Change<'a>,
-    #[serde(borrow)]
-    provider_name: Option<&'a RawValue>,
+    #[serde(default, rename = "provider_name", deserialize_with = "provider")]
+    provider: Option<Text>,
     #[serde(borrow)]
     module_address: Option<&'a RawValue>,
     #[serde(borrow)]
@@ -118,9 +118,7 @@ impl Reason {
 impl ResourceChange<'_> {
     /// The provider's short name: `aws` for `example.com/hashicorp/aws`, or for 0.12's `aws.west`.
     pub fn provider(&self) -> &str {
-        let full = self.provider_name.map(unquoted).unwrap_or(&self.type_name);
-        let name = &full[memchr::memrchr(b'/', full.as_bytes()).map_or(0, |at| at + 1)..];
-        &name[..memchr::memchr2(b'.', b'_', name.as_bytes()).unwrap_or(name.len())]
+        self.provider.as_deref().unwrap_or_else(|| short_name(&self.type_name))
     }
 
     /// Terraform 0.15.4 to 1.0.0 wrote drift entries without an address.
@@ -133,6 +131,15 @@ impl ResourceChange<'_> {
             self.address = format_compact!("{module}{}.{name}{index}", self.type_name);
         }
     }
+}
+
+fn provider<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Text>, D::Error> {
+    Ok(Option::deserialize(deserializer)?.map(|full| short_name(unquoted(full)).into()))
+}
+
+fn short_name(full: &str) -> &str {
+    let name = &full[memchr::memrchr(b'/', full.as_bytes()).map_or(0, |at| at + 1)..];
+    &name[..memchr::memchr2(b'.', b'_', name.as_bytes()).unwrap_or(name.len())]
 }
 
 /// The text of a JSON string that holds an identifier, and so no escapes.

@@ -2,11 +2,12 @@
 
 use std::sync::LazyLock;
 
+use itertools::{EitherOrBoth, Itertools};
 use memchr::memmem::Finder;
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
-use crate::value::{Data, ParseError, Value};
+use crate::value::{Data, ParseError, Value, key_order};
 
 /// A value whose mask marks some part of it.
 #[derive(Clone, Copy)]
@@ -77,17 +78,20 @@ pub(super) fn fill_unknown(value: &mut Value, mask: &Value) {
             elements.iter_mut().zip(masks).for_each(|(element, mask)| fill_unknown(element, mask));
         }
         (Data::Map(members), Data::Map(masks)) => {
-            let known = members.len();
-            members.reserve_exact(masks.iter().filter(|(_, mask)| is_true(mask)).count());
-            for (key, mask) in masks {
-                match members[..known].binary_search_by(|(name, _)| name.cmp(key)) {
-                    Ok(at) => fill_unknown(&mut members[at].1, mask),
-                    Err(_) if mask.any(&is_true) => members.push((key.clone(), Data::Unknown.into())),
-                    Err(_) => {}
+            let known = std::mem::take(members);
+            members.reserve_exact(known.len() + masks.iter().filter(|(_, mask)| is_true(mask)).count());
+            for pair in known.into_iter().merge_join_by(masks, |member, mask| key_order(&member.0, &mask.0)) {
+                match pair {
+                    EitherOrBoth::Left(member) => members.push(member),
+                    EitherOrBoth::Both((key, mut member), (_, mask)) => {
+                        fill_unknown(&mut member, mask);
+                        members.push((key, member));
+                    }
+                    EitherOrBoth::Right((key, mask)) if mask.any(&is_true) => {
+                        members.push((key.clone(), Data::Unknown.into()))
+                    }
+                    EitherOrBoth::Right(_) => {}
                 }
-            }
-            if members.len() > known {
-                members.sort_by(|a, b| a.0.cmp(&b.0));
             }
         }
         _ => value.data = Data::Unknown,

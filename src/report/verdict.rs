@@ -12,8 +12,9 @@ impl Gate {
     pub(super) fn new(outcome: &Outcome<'_>, analyses: &[Analysis]) -> Self {
         // An allowance is the user's own text, and may name a secret key of any plan.
         let redactor = &Redactor::of(&analyses[0]);
-        let cases = threads::map(outcome.cases.iter().collect(), |judged| case(judged, &analyses[judged.plan]));
-        let (allowed, violations) = cases.into_iter().partition(|case| case.reason.is_some());
+        let mut violations =
+            threads::map(outcome.cases.iter().collect(), |judged| case(judged, &analyses[judged.plan]));
+        let allowed = violations.extract_if(.., |case| case.reason.is_some()).collect();
         let mut notes = Vec::new();
         for allowance in &outcome.expired {
             notes.push(stale_note(

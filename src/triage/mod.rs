@@ -25,15 +25,13 @@ use crate::value::{ABSENT, Path, Step, Value};
 
 pub fn resources(plan: &Plan<'_>, knowledge: &Knowledge<'_>, secrets: &Secrets) -> Result<Vec<Resource>, PlanError> {
     let triage = Triage { plan, knowledge, secrets };
-    let mut resources = Vec::new();
-    for resource in threads::map(entries(plan), |entries| triage.resource(&entries)) {
-        let resource = resource?;
+    let judged = threads::map(entries(plan), |entries| triage.resource(&entries));
+    let mut resources: Vec<Resource> = judged.into_iter().collect::<Result<_, _>>()?;
+    resources.retain(|resource| {
         // Terraform 0.15.4 to 1.0.0 list unchanged resources as drifted.
         let is_unchanged = resource.action == Action::NoOp && resource.diffs.is_empty() && !resource.deleted_outside;
-        if !is_unchanged || resource.imported || resource.previous_address.is_some() {
-            resources.push(resource);
-        }
-    }
+        !is_unchanged || resource.imported || resource.previous_address.is_some()
+    });
     Ok(resources)
 }
 

@@ -3,6 +3,7 @@
 //! A hash only finds candidates. Use [`Alike`] as a key where a match has to be certain.
 
 use std::hash::{BuildHasher, Hash, Hasher};
+use std::ops::Deref;
 use std::sync::LazyLock;
 
 use foldhash::quality::RandomState;
@@ -33,6 +34,14 @@ pub struct Hashed<T> {
 impl<T: Hash> Hashed<T> {
     pub fn new(key: T) -> Self {
         Self { hash: hash_of(&key), key }
+    }
+}
+
+impl<T> Deref for Hashed<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.key
     }
 }
 

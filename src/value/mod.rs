@@ -6,6 +6,7 @@ mod parse;
 mod path;
 mod write;
 
+use std::cmp::Ordering;
 use std::fmt;
 
 pub use hash::{Alike, Hashed, Likeness, hash_of, sha256_hex};
@@ -60,8 +61,8 @@ impl Value {
 
     /// A map of these members, or `None` if a key repeats.
     pub fn map(mut members: Vec<(Text, Value)>) -> Option<Self> {
-        if !members.is_sorted_by(|a, b| a.0 < b.0) {
-            members.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        if !members.is_sorted_by(|a, b| key_order(&a.0, &b.0).is_lt()) {
+            members.sort_unstable_by(|a, b| key_order(&a.0, &b.0));
             if members.windows(2).any(|pair| pair[0].0 == pair[1].0) {
                 return None;
             }
@@ -231,16 +232,17 @@ impl Value {
     }
 }
 
-/// Most keys are told apart by their length or their first letter, which is quicker than comparing them.
 fn position(members: &[(Text, Value)], key: &str) -> Option<usize> {
     const FEW: usize = 16;
     if members.len() <= FEW {
         return members.iter().position(|(name, _)| name.len() == key.len() && name == key);
     }
-    let key = key.as_bytes();
-    members
-        .binary_search_by(|(name, _)| name.as_bytes().first().cmp(&key.first()).then_with(|| name.as_bytes().cmp(key)))
-        .ok()
+    members.binary_search_by(|(name, _)| key_order(name, key)).ok()
+}
+
+/// The order of text. Most keys differ in their first letter, which is quicker to compare than all of them.
+pub fn key_order(one: &str, other: &str) -> Ordering {
+    one.as_bytes().first().cmp(&other.as_bytes().first()).then_with(|| one.cmp(other))
 }
 
 impl From<Data> for Value {

@@ -101,6 +101,7 @@ impl<'a> Pool<'a> {
             let known = knowledge.of(self.resources[new[0]].planned_in(self.plan).provider(), type_name);
             let traits = Arc::new(Traits::new(&known, &existing[0].values));
             matches.extend(traits.unique_matches(&planned, &existing));
+            self.objects.reserve(new.len() + old.len());
             for Candidate { at, values } in planned.into_iter().chain(existing) {
                 self.objects.insert(at, Pooled { values, traits: Arc::clone(&traits), knowledge: Arc::clone(&known) });
             }
@@ -109,16 +110,17 @@ impl<'a> Pool<'a> {
         Ok(matches)
     }
 
-    fn by_type(&self, action: Action, shifted: &HashSet<usize>) -> std::collections::HashMap<&'a str, Vec<usize>> {
+    fn by_type(&self, action: Action, shifted: &HashSet<usize>) -> HashMap<&'a str, Vec<usize>> {
         let is_candidate = |resource: &Resource| {
             resource.action == action && resource.is_managed && resource.deposed.is_none() && !resource.deleted_outside
         };
         let candidates = self.resources.iter().positions(is_candidate).filter(|at| !shifted.contains(at));
-        candidates.into_group_map_by(|&at| self.resources[at].planned_in(self.plan).type_name.as_str())
+        let type_of = |&at: &usize| self.resources[at].planned_in(self.plan).type_name.as_str();
+        candidates.into_group_map_by_with_hasher(type_of, Default::default())
     }
 
     fn candidates(&self, indexes: &[usize]) -> Result<Vec<Candidate<'a>>, PlanError> {
-        let mut candidates = Vec::new();
+        let mut candidates = Vec::with_capacity(indexes.len());
         for &at in indexes {
             let is_new = self.resources[at].action == Action::Create;
             let values = match self.resources[at].planned_sides(self.plan)? {

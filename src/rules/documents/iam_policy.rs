@@ -39,7 +39,10 @@ pub fn normalise(old: &mut Value, new: &mut Value) -> bool {
 pub fn statements(text: &str) -> Vec<Value> {
     let Some(mut policy) = Value::parse(text).ok().filter(is_policy) else { return Vec::new() };
     let partition = partition(&policy).unwrap_or("aws").to_owned();
-    let mut statements = policy.get_mut("Statement").map(|value| value.as_slice().to_vec()).unwrap_or_default();
+    let mut statements = match policy.get_mut("Statement").map(std::mem::take).unwrap_or_default() {
+        Value { data: Data::List(statements), .. } => statements,
+        only => vec![only],
+    };
     for statement in &mut statements {
         normalise_statement(statement, &partition);
     }

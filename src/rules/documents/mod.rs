@@ -2,6 +2,7 @@
 
 pub mod iam_policy;
 
+use itertools::Itertools;
 use memchr::memmem;
 
 use super::{Class, DiffContext, Rule};
@@ -145,10 +146,11 @@ fn is_rewritten(old: &str, new: &str) -> bool {
 fn comments(format: Format, text: &str) -> impl Iterator<Item = &str> {
     let (start, end) = if format == Format::Xml { ("<!--", "-->") } else { ("#", "\n") };
     let text = if format == Format::Json { "" } else { text };
-    text.split(start).skip(1).map(move |rest| rest.split(end).next().unwrap_or(rest))
+    let starts = memmem::find_iter(text.as_bytes(), start).chain([text.len()]);
+    starts.tuple_windows().filter_map(move |(at, next)| text[at + start.len()..next].split(end).next())
 }
 
 fn decode_both(format: Format, old: &str, new: &str) -> Option<(Value, Value)> {
-    let (old, new) = threads::join(old.len(), || decode(format, old), || decode(format, new));
+    let (old, new) = threads::join_slow(old.len(), || decode(format, old), || decode(format, new));
     old.zip(new)
 }
