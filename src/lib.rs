@@ -20,6 +20,8 @@ mod unique_index;
 
 mod value;
 
+mod memo;
+
 mod plan;
 
 mod knowledge;

@@ -8,6 +8,8 @@ use rayon::prelude::*;
 /// A run with less input than this is over before threads pay for their start.
 pub const LARGE_BYTES: usize = 512 * 1024;
 
+const SHARES_PER_THREAD: usize = 32;
+
 static HAS_LARGE_INPUT: AtomicBool = AtomicBool::new(false);
 
 /// Tells of an input of this size. After a large one, work is shared between threads.
@@ -24,7 +26,9 @@ pub fn map<T: Send, R: Send>(items: Vec<T>, work: impl Fn(T) -> R + Sync + Send)
     if items.len() < 2 || !is_large() {
         return items.into_iter().map(work).collect();
     }
-    items.into_par_iter().map(work).collect()
+    // Items differ much in cost, and no thread can help with a share that another has begun.
+    let share = items.len() / (SHARES_PER_THREAD * rayon::current_num_threads()) + 1;
+    items.into_par_iter().with_max_len(share).map(work).collect()
 }
 
 /// Maps items that are each worth a thread, such as the plans of a run. One item for each thread

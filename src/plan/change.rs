@@ -190,7 +190,7 @@ impl<'a> Change<'a> {
     pub fn expand(&self) -> Result<(Value, Value), ParseError> {
         let (before, after) = threads::join(self.bytes(), || masks::expand(self.before), || masks::expand(self.after));
         let (mut before, mut after) = (before?, after?);
-        masks::fill_unknown(&mut after, &masks::parse_mask(self.after_unknown)?);
+        masks::fill_unknown(&mut after, &*masks::parse_mask(self.after_unknown)?);
         self.mark(&mut before, &mut after)?;
         Ok((before, after))
     }
@@ -235,7 +235,7 @@ impl<'a> Change<'a> {
     /// Whether any part of a top-level attribute, or of the whole object, is unknown.
     pub fn leaves_unknown(&self, attribute: Option<&str>) -> bool {
         let mask = masks::parse_mask(self.after_unknown).unwrap_or_default();
-        attribute.filter(|_| mask.is_map()).map_or(&mask, |name| mask.get(name)).any(&masks::is_true)
+        attribute.filter(|_| mask.is_map()).map_or(&*mask, |name| mask.get(name)).any(&masks::is_true)
     }
 
     pub fn changes_sensitivity(&self) -> bool {

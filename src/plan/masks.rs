@@ -1,5 +1,6 @@
 //! Folds the masks that Terraform keeps beside a value into the value itself.
 
+use std::rc::Rc;
 use std::sync::LazyLock;
 
 use itertools::{EitherOrBoth, Itertools};
@@ -7,6 +8,7 @@ use memchr::memmem::Finder;
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
+use crate::memo::Memo;
 use crate::value::{Data, ParseError, Value, key_order};
 
 /// A value whose mask marks some part of it.
@@ -39,14 +41,16 @@ pub(super) fn if_marking<'de: 'a, 'a, D: Deserializer<'de>>(deserializer: D) -> 
     Option::deserialize(deserializer).map(|mask| Some(mask).filter(|&mask| marks_anything(mask)).flatten())
 }
 
-pub(super) fn parse_mask(mask: Option<&RawValue>) -> Result<Value, ParseError> {
-    if marks_anything(mask) { expand(mask) } else { Ok(Value::default()) }
+pub(super) fn parse_mask(mask: Option<&RawValue>) -> Result<Rc<Value>, ParseError> {
+    thread_local!(static PARSED: Memo<Result<Rc<Value>, ParseError>> = Memo::default());
+    let json = mask.filter(|_| marks_anything(mask)).map_or("false", RawValue::get);
+    PARSED.with(|parsed| parsed.answer(json, |json| Value::parse(json).map(Rc::new)))
 }
 
 /// A value with its sensitivity mask applied.
 pub fn expand_marked(raw: Option<&RawValue>, mask: Option<&RawValue>) -> Result<Value, ParseError> {
     let mut value = expand(raw)?;
-    mark(&mut value, &parse_mask(mask)?);
+    mark(&mut value, &*parse_mask(mask)?);
     Ok(value)
 }
 

@@ -15,24 +15,14 @@ const MOST_LAYERS: usize = 5;
 const LARGE_BYTES: usize = 64 * 1024;
 /// Shorter base64 holds no name and value.
 const SHORTEST_ENCODED_PAIR: usize = 16;
-const LONGEST_REMEMBERED: usize = 200;
-const MOST_REMEMBERED: usize = 4096;
 
 impl Secrets {
     /// Sorted spans that do not touch.
     pub fn find(&self, text: &str) -> Vec<Range<usize>> {
-        if !(SHORTEST_SECRET..=LONGEST_REMEMBERED).contains(&text.len()) {
-            return self.find_below(text, 0);
-        }
-        let mut harmless = self.harmless.get_or_default().borrow_mut();
-        if harmless.contains(text) {
+        if text.len() < SHORTEST_SECRET {
             return Vec::new();
         }
-        let spans = self.find_below(text, 0);
-        if spans.is_empty() && harmless.len() < MOST_REMEMBERED {
-            harmless.insert(text.into());
-        }
-        spans
+        self.found.get_or_default().answer(text, |text| self.find_below(text, 0))
     }
 
     /// The text with its secrets hidden, unless it has none.

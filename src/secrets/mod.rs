@@ -16,7 +16,7 @@ mod ordinary;
 mod predecessor;
 mod scan;
 
-use std::cell::RefCell;
+use std::ops::Range;
 use std::sync::Arc;
 
 use foldhash::HashSet;
@@ -27,6 +27,7 @@ pub use mark::{mark, mark_document, mark_named};
 pub use ordinary::looks_generated;
 
 use self::known::Known;
+use crate::memo::Memo;
 use crate::value::Text;
 
 /// Shorter sensitive values are hidden only where a mask marks them: `true` and `80` are everywhere.
@@ -43,8 +44,8 @@ pub struct Secrets {
     parts: HashSet<Text>,
     /// The keys of maps that are sensitive as a whole.
     keys: HashSet<Text>,
-    /// Short texts in which nothing was found, until more secrets are known. Names and values repeat often.
-    harmless: ThreadLocal<RefCell<HashSet<Text>>>,
+    /// Where the secrets of a text are. It holds until more secrets are known.
+    found: ThreadLocal<Memo<Vec<Range<usize>>>>,
 }
 
 impl Secrets {
@@ -61,7 +62,7 @@ impl Secrets {
         }
         let shared = (!shared.is_empty()).then(|| Arc::new(shared));
         for secrets in all {
-            secrets.harmless.clear();
+            secrets.found.clear();
             secrets.known.shared.clone_from(&shared);
         }
     }

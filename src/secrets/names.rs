@@ -1,12 +1,11 @@
 //! Credentials that nothing marks, known by the name that they stand under.
 
-use std::cell::RefCell;
 use std::ops::Range;
 use std::sync::LazyLock;
 
 use aho_corasick::AhoCorasick;
-use foldhash::HashMap;
 
+use crate::memo::Memo;
 use crate::value::Text;
 
 /// A word that ends in one of these names a credential: `PGPASSWORD`, `authtoken`.
@@ -55,19 +54,8 @@ pub fn credential_names(text: &str) -> impl Iterator<Item = Range<usize>> {
 
 /// Whether a name plainly means a credential, in snake, kebab or camel case.
 pub fn is_credential(name: &str) -> bool {
-    const MOST_REMEMBERED: usize = 4096;
-    // The same few hundred names come up for each resource.
-    thread_local!(static JUDGED: RefCell<HashMap<Text, bool>> = RefCell::default());
-    JUDGED.with_borrow_mut(|judged| {
-        if let Some(&answer) = judged.get(name) {
-            return answer;
-        }
-        let answer = means_credential(name);
-        if judged.len() < MOST_REMEMBERED && name.len() <= LONGEST_NAME {
-            judged.insert(name.into(), answer);
-        }
-        answer
-    })
+    thread_local!(static JUDGED: Memo<bool> = Memo::default());
+    JUDGED.with(|judged| judged.answer(name, means_credential))
 }
 
 fn means_credential(name: &str) -> bool {

@@ -2,6 +2,7 @@
 
 mod identify;
 mod mentions;
+mod pieces;
 mod sections;
 mod stream;
 

@@ -11,7 +11,7 @@ use serde::de::IgnoredAny;
 use serde::de::value::MapDeserializer;
 use serde_json::value::RawValue;
 
-use super::first;
+use super::{first, pieces};
 use crate::plan::Plan;
 use crate::threads;
 
@@ -35,11 +35,14 @@ pub fn read(text: &str) -> Option<(Plan<'_>, usize)> {
         let key = key_after(text, &state, "configuration").or_else(|| find_late_key(text, "configuration"));
         (state, section(text, key))
     };
-    let (changes, ((drift, values), (state, configuration))) = threads::join(
-        text.len(),
-        || section(text, find_key(text, "resource_changes")),
-        || threads::join(text.len(), read_start, read_end),
-    );
+    let read_changes = || {
+        let key = find_key(text, "resource_changes")?;
+        let (value, length) = pieces::read(&text[key.end..])?;
+        Some(Section { value, span: key.start..key.end + length })
+    };
+    // The changes come last, as any thread that is free can help with them.
+    let ((state, configuration), ((drift, values), changes)) =
+        threads::join(text.len(), read_end, || threads::join(text.len(), read_start, read_changes));
     let changes = changes?;
     let spans = [Some(&changes.span), span_of(&values), span_of(&drift), span_of(&state), span_of(&configuration)];
     let top = TopLevel::walk(text, &spans)?;
