@@ -34,7 +34,8 @@ pub struct Traits(Vec<Trait>);
 pub struct Trait {
     pub path: Text,
     pub part: Part,
-    pub is_nested: bool,
+    /// The parts of `path`.
+    names: Vec<Text>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -46,7 +47,11 @@ pub enum Part {
 
 impl Trait {
     pub fn of<'v>(&self, object: &'v Value) -> &'v Value {
-        if self.is_nested { object.at_path(&self.path) } else { object.get(&self.path) }
+        object.at(self.names.iter().map(Text::as_str))
+    }
+
+    pub fn is_nested(&self) -> bool {
+        self.names.len() > 1
     }
 
     /// Its value as a key, unless some of it is unknown.
@@ -79,7 +84,7 @@ impl Traits {
                 _ if has_role(Role::Scope, path) && is_scalar => Part::Scope,
                 _ => Part::Setting,
             };
-            traits.push(Trait { path: path.clone(), part, is_nested: path.contains('.') });
+            traits.push(Trait { path: path.clone(), part, names: path.split('.').map(Text::from).collect() });
         }
         Self(traits)
     }

@@ -26,6 +26,9 @@ pub fn follow(pool: &Pool<'_>, matches: &mut Vec<Match>) -> Vec<ModuleMove> {
     let paired = matches.iter().map(|found| (pool.address(found.old), pool.address(found.new)));
     let moved = pool.resources.iter().filter_map(|it| Some((it.previous_address.as_deref()?, it.address.as_str())));
     let shown: BTreeSet<(&str, &str)> = paired.chain(moved).filter_map(|(old, new)| prefixes(old, new)).collect();
+    if shown.is_empty() {
+        return Vec::new();
+    }
 
     let with_action = |action| pool.objects.keys().copied().filter(move |&at| pool.resources[at].action == action);
     let created: HashMap<&str, usize> = with_action(Action::Create).map(|at| (pool.address(at), at)).collect();

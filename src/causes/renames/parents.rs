@@ -49,7 +49,7 @@ fn is_inherited(pool: &Pool<'_>, found: &Match, text: &str) -> bool {
 fn old_parents<'p>(pool: &'p Pool<'_>, found: &Match) -> Vec<&'p str> {
     let (old, new) = (&pool.objects[&found.old], &pool.objects[&found.new]);
     let declaration = Declaration::of(&pool.plan.configuration.root_module, pool.address(found.new));
-    let unknown = new.traits.identifying().filter(|it| it.of(&new.values).is_unknown() && !it.is_nested);
+    let unknown = new.traits.identifying().filter(|it| it.of(&new.values).is_unknown() && !it.is_nested());
     let links = unknown.filter(|it| is_link(it, declaration, new, old));
     links.map(|it| it.of(&old.values).as_str().unwrap_or_default()).unique().collect()
 }
