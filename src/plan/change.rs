@@ -37,7 +37,7 @@ pub struct ResourceChange<'a> {
 pub struct Change<'a> {
     /// None at all count as an unrecognised action.
     #[serde(default)]
-    pub actions: Vec<Text>,
+    pub actions: Box<[Text]>,
     #[serde(borrow)]
     pub before: Option<&'a RawValue>,
     #[serde(borrow)]
@@ -149,7 +149,7 @@ fn unquoted(raw: &RawValue) -> &str {
 
 impl<'a> Change<'a> {
     pub fn action(&self) -> Action {
-        match self.actions.as_slice() {
+        match &*self.actions {
             [only] => match only.as_str() {
                 // OpenTofu opens an ephemeral resource in every run; nothing changes.
                 "no-op" | "open" => Action::NoOp,

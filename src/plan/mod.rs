@@ -52,6 +52,9 @@ impl Form {
     }
 }
 
+/// It is boxed, so that a long list can grow and be joined without a copy of its entries.
+type Entry<'a> = Box<ResourceChange<'a>>;
+
 /// The output of `terraform show -json`. Keys that are not named here are skipped.
 #[derive(Deserialize)]
 pub struct Plan<'a> {
@@ -67,9 +70,9 @@ pub struct Plan<'a> {
     pub timestamp: Option<Text>,
     planned_values: Option<IgnoredAny>,
     #[serde(borrow)]
-    resource_changes: Option<Vec<ResourceChange<'a>>>,
+    resource_changes: Option<Vec<Entry<'a>>>,
     #[serde(default, borrow, deserialize_with = "or_default")]
-    pub resource_drift: Vec<ResourceChange<'a>>,
+    pub resource_drift: Vec<Entry<'a>>,
     #[serde(default, borrow, deserialize_with = "or_default")]
     pub deferred_changes: Vec<Deferred<'a>>,
     #[serde(default, borrow, deserialize_with = "or_default")]
@@ -95,7 +98,7 @@ pub struct Plan<'a> {
 #[derive(Deserialize)]
 pub struct Deferred<'a> {
     #[serde(borrow)]
-    pub resource_change: Option<ResourceChange<'a>>,
+    pub resource_change: Option<Entry<'a>>,
 }
 
 #[derive(Deserialize)]
@@ -147,11 +150,11 @@ pub struct Problem {
 }
 
 impl<'a> Plan<'a> {
-    pub fn resource_changes(&self) -> &[ResourceChange<'a>] {
+    pub fn resource_changes(&self) -> &[Entry<'a>] {
         self.resource_changes.as_deref().unwrap_or_default()
     }
 
-    pub fn deferred_resources(&self) -> impl Iterator<Item = &ResourceChange<'a>> {
+    pub fn deferred_resources(&self) -> impl Iterator<Item = &Entry<'a>> {
         self.deferred_changes.iter().filter_map(|deferred| deferred.resource_change.as_ref())
     }
 
@@ -161,10 +164,10 @@ impl<'a> Plan<'a> {
         if !in_state.is_empty() {
             return in_state;
         }
-        let exists = |entry: &&ResourceChange<'_>| {
+        let exists = |entry: &&Entry<'_>| {
             entry.mode == Mode::Managed && entry.deposed.is_none() && entry.change.before.is_some()
         };
-        self.resource_changes().iter().filter(exists).map(Object::before).collect()
+        self.resource_changes().iter().filter(exists).map(|entry| Object::before(entry)).collect()
     }
 
     /// Every value with a mark, wherever in the plan it is. Most stand there several times, and come once.
@@ -216,7 +219,7 @@ impl<'a> Plan<'a> {
             self.form = Form::Redacted;
         }
         let changes = self.resource_changes.iter_mut().flatten();
-        changes.chain(&mut self.resource_drift).for_each(ResourceChange::fill_in_address);
+        changes.chain(&mut self.resource_drift).for_each(|entry| entry.fill_in_address());
     }
 }
 

@@ -15,7 +15,7 @@ const SHORTEST_SECRET_LINE: usize = 20;
 
 /// The marked parts of one value.
 struct Found {
-    value: Value,
+    parts: Vec<Value>,
     /// The texts that only a provider's habit marks, such as the value of a plain SSM parameter.
     plain: Vec<Text>,
 }
@@ -26,7 +26,7 @@ impl Secrets {
         let mut plain = HashSet::default();
         for found in threads::map(plan.marked_values(), |marked| Found::of(&marked, knowledge)) {
             let found = found?;
-            secrets.add_marked(&found.value);
+            found.parts.iter().for_each(|part| secrets.add_marked(part));
             plain.extend(found.plain);
         }
         // Terraform passes a mark on to all that is made from the value.
@@ -82,15 +82,13 @@ impl Secrets {
 
     fn add_variable(&mut self, name: &str, mut value: Value) {
         mark_named(name, &mut value);
-        value.sensitive = true;
         self.add_marked(&value);
     }
 
     fn add_marked(&mut self, value: &Value) {
         match &value.data {
-            Data::String(text) | Data::Number(text) if value.sensitive => self.add_text(text),
-            _ if value.sensitive => self.add_members(value),
-            _ => value.children().for_each(|child| self.add_marked(child)),
+            Data::String(text) | Data::Number(text) => self.add_text(text),
+            _ => self.add_members(value),
         }
     }
 
@@ -148,7 +146,10 @@ impl Secrets {
 impl Found {
     fn of(marked: &Marked<'_>, knowledge: &Knowledge<'_>) -> Result<Self, PlanError> {
         let mut value = expand_marked(Some(marked.value), Some(marked.mask))?;
-        mark(&mut value);
+        // Credentials are told from ordinary members only inside a list or a map that is marked whole.
+        if value.any(&|it| it.sensitive && (it.is_list() || it.is_map())) {
+            mark(&mut value);
+        }
         let mut plain = Vec::new();
         for row in knowledge.of("", marked.type_name).attribute_rows(Role::AlwaysMarked) {
             let is_named_credential = value.get("name").as_str().is_some_and(ends_in_credential);
@@ -164,6 +165,15 @@ impl Found {
                 }
             }
         }
-        Ok(Self { value, plain })
+        let mut parts = Vec::new();
+        take_marked(&mut value, &mut parts);
+        Ok(Self { parts, plain })
     }
+}
+
+fn take_marked(value: &mut Value, parts: &mut Vec<Value>) {
+    if value.sensitive {
+        parts.push(std::mem::take(value));
+    }
+    value.children_mut().for_each(|child| take_marked(child, parts));
 }

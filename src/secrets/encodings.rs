@@ -6,6 +6,7 @@ use std::ops::Range;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use base64::{Engine, alphabet};
 use flate2::read::GzDecoder;
+use memchr::memchr3;
 use percent_encoding::percent_decode_str;
 
 /// Reads a slice of a longer run, which may stop anywhere.
@@ -22,7 +23,10 @@ const SHORTEST_WRAPPED_LINE: usize = 40;
 const MOST_UNPACKED_BYTES: u64 = 1 << 20;
 
 pub fn may_be_escaped(line: &str) -> bool {
-    line.contains(['%', '+', '&', '\\']) || line.contains("''") || line.contains("'\"'") || line.contains("$$")
+    let bytes = line.as_bytes();
+    memchr3(b'%', b'+', b'&', bytes).is_some()
+        || (memchr3(b'\\', b'\'', b'$', bytes).is_some()
+            && ["\\", "''", "'\"'", "$$"].iter().any(|sign| line.contains(sign)))
 }
 
 /// The line without the escapes of URLs, XML, JSON, shells and YAML, each undone alone.

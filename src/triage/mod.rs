@@ -61,7 +61,7 @@ fn entries<'p, 'a>(plan: &'p Plan<'a>) -> Vec<Entries<'p, 'a>> {
         }
     }
     let twins = if plan.knows_moves() { &[] } else { plan.resource_changes() };
-    let twins = twins.iter().rev().map(|entry| (entry.address.as_str(), entry)).collect();
+    let twins = twins.iter().rev().map(|entry| (entry.address.as_str(), &**entry)).collect();
     for at in unjoined.into_iter().flatten() {
         if !only_gained_an_index(&plan.resource_drift[at], &twins) {
             entries.push(Entries { planned_at: None, main: &plan.resource_drift[at], drift_at: Some(at) });
@@ -107,7 +107,7 @@ impl Triage<'_, '_> {
         &self,
         &Entries { planned_at, main: entry, drift_at }: &Entries<'_, '_>,
     ) -> Result<Resource, PlanError> {
-        let drift = drift_at.map(|at| &self.plan.resource_drift[at]);
+        let drift = drift_at.map(|at| &*self.plan.resource_drift[at]);
         let knowledge = self.knowledge.of(entry.provider(), &entry.type_name);
         let action = if planned_at.is_some() { entry.change.action() } else { Action::NoOp };
         let is_gone = drift.is_some_and(|drift| drift.change.action() == Action::Delete);
@@ -160,7 +160,7 @@ impl Triage<'_, '_> {
             deposed: entry.deposed.clone(),
             is_managed: entry.mode == Mode::Managed,
             action,
-            plan_actions: if action == Action::Unrecognised { entry.change.actions.clone() } else { Vec::new() },
+            plan_actions: if action == Action::Unrecognised { entry.change.actions.to_vec() } else { Vec::new() },
             reason: entry.action_reason,
             imported: entry.change.is_import(),
             deleted_outside,

@@ -300,7 +300,7 @@ impl Resource {
 
     /// The sides of its planned change; absent if it has none.
     pub fn planned_sides(&self, plan: &Plan<'_>) -> Result<Cow<'_, Sides>, PlanError> {
-        sides_of(self.planned.as_deref(), self.entry.map(|at| &plan.resource_changes()[at]))
+        sides_of(self.planned.as_deref(), self.entry.map(|_| self.planned_in(plan)))
     }
 
     /// The object before and after the refresh; absent if that found nothing.

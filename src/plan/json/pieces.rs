@@ -8,19 +8,19 @@ use std::ops::Range;
 use memchr::memmem;
 
 use super::first;
-use crate::plan::ResourceChange;
+use crate::plan::Entry;
 use crate::threads;
 
 const PIECE_BYTES: usize = threads::LARGE_BYTES;
 
 struct Piece<'a> {
-    entries: Vec<ResourceChange<'a>>,
+    entries: Vec<Entry<'a>>,
     /// From the bracket or comma before its first entry, to the comma or bracket after its last.
     span: Range<usize>,
 }
 
 /// The list that the text starts with, and its length. `None` if it is damaged or empty.
-pub fn read(text: &str) -> Option<(Vec<ResourceChange<'_>>, usize)> {
+pub fn read(text: &str) -> Option<(Vec<Entry<'_>>, usize)> {
     text.strip_prefix('[')?;
     // The list's end is not known yet. Past it, a guess fails at its first entry.
     let parts: Vec<_> =
