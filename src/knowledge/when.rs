@@ -63,7 +63,8 @@ impl When {
     }
 }
 
-/// `""` matches what is unset or empty, `|` separates alternatives, and a leading `!` negates them all.
+/// `""` matches what is unset or empty, and `{}` only an empty object. `|` separates alternatives, and a
+/// leading `!` negates them all.
 pub fn value_matches(pattern: &str, value: &Value) -> bool {
     let (alternatives, is_negated) = pattern.strip_prefix('!').map_or((pattern, false), |rest| (rest, true));
     // An unknown value is set, but nothing shows to what.
@@ -73,6 +74,7 @@ pub fn value_matches(pattern: &str, value: &Value) -> bool {
     let matches = |pattern: &str| match value.scalar_text() {
         Some(text) if pattern.contains('*') => Glob::new(pattern).matches(text),
         Some(text) => text == pattern,
+        None if pattern == "{}" => value.is_map() && value.is_empty(),
         None => pattern == "*" || (pattern.is_empty() && value.is_empty()),
     };
     alternatives.split('|').any(matches) != is_negated

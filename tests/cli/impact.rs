@@ -29,7 +29,18 @@ fn each_impact_is_claimed_and_its_near_miss_is_not() {
     let protection = |on: bool| json!({"deletion_protection": on});
     let logs = |kept: bool| delete("aws_cloudwatch_log_group.a", json!({"skip_destroy": kept}));
     let machine = |size: &str, name: &str| json!({"instance_type": size, "tags": {"instance_type": name}});
+    let admitting = |everyone: Value| {
+        let values = json!({"decision": "allow", "include": [{"everyone": everyone}]});
+        create("cloudflare_zero_trust_access_policy.a", values)
+    };
+    let scaled_down = |claims: &str| {
+        let policy = json!([{"when_scaled": claims}]);
+        let side = |replicas| json!({"spec": [{"replicas": replicas, "volume_claim_template": [{}], "persistent_volume_claim_retention_policy": policy}]});
+        update("kubernetes_stateful_set_v1.a", side("3"), side("2"))
+    };
     for (word, claimed, near_miss) in [
+        ("exposure", admitting(json!({})), admitting(Value::Null)),
+        ("data-loss", scaled_down("Delete"), scaled_down("Retain")),
         ("data-loss", logs(false), logs(true)),
         (
             "data-loss",

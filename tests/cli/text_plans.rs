@@ -210,3 +210,11 @@ You can apply this plan to save these new output values to the Terraform state.
     assert_eq!((reports.status, reports.json["plans"].as_array().unwrap().len()), (0, 1));
     assert_eq!(reports.json["counts"]["outputs"], 1);
 }
+
+#[test]
+fn a_run_that_died_in_its_refresh_is_not_made_whole_by_the_next() {
+    let refresh = "Initializing the backend...\nacme_log.a: Refreshing state... [id=a]\n";
+    let whole = format!("{refresh}\nNo changes. Your infrastructure matches the configuration.\n");
+    assert_eq!(triage(whole.repeat(2), &[]).status, 0);
+    assert_eq!(triage(format!("{refresh}{whole}"), &[]).status, 2);
+}

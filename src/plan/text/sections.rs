@@ -15,6 +15,8 @@ const SHOWS_A_START: [&str; 4] = [
     "actions are indicated with",
     "execution plan has been generated",
 ];
+/// These come before the refresh, so a plan that is still open belongs to a run that died.
+const STARTS_A_RUN: [&str; 2] = ["Initializing the backend...", "Acquiring state lock."];
 const REPORTS_ERROR: [&str; 2] = ["but then encountered a problem", "Planning failed."];
 const REFRESHES_ONLY: &str = "This is a refresh-only plan";
 /// These stand in place of the `Plan:` line.
@@ -176,6 +178,8 @@ impl<'a> Reader<'a> {
             self.end_unsummed_plan();
             self.close(Some(Totals::default()));
             self.takes_outputs = starts(&[REFRESHES_ONLY]);
+        } else if self.open.is_some() && starts(&STARTS_A_RUN) {
+            self.close(None);
         } else if says(&REPORTS_ERROR) {
             self.open.get_or_insert_default().has_errored = true;
         } else if log::reports_error(line) {
