@@ -35,8 +35,9 @@ add_lines --allow= "$ALLOW"
 add_lines --config= "$CONFIG"
 add_lines --retire= "$RETIRE"
 add_words --fail-on= "$FAIL_ON"
-add_words --approve= "$APPROVE"
-if [ -f "$APPROVE_FILE" ]; then add_words --approve= "$(sed 's/#.*//' < "$APPROVE_FILE")"; fi
+if [ -f "$APPROVE_FILE" ]; then APPROVE+=" $(sed 's/#.*//' < "$APPROVE_FILE")"; fi
+# The comment offers a fingerprint with its option, and people copy both.
+add_words --approve= "${APPROVE//--approve/}"
 if is_true only-new "$ONLY_NEW"; then arguments+=(--only-new); fi
 [[ $PLAN == *[![:space:]]* ]] || fail "The input plan is empty."
 arguments+=(--)

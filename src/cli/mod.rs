@@ -159,7 +159,7 @@ fn targets(args: &Args, inputs: Vec<PathBuf>) -> Result<Vec<Target>> {
 fn finish(args: &Args, judged: Result<Report>, baseline: Option<Result<Report>>) -> Report {
     let mut report = judged.unwrap_or_else(|error| {
         let mut report = Report { name: args.name.clone(), ..Report::empty() };
-        report.add_unreadable([Unreadable { source: String::new(), message: format!("{error:#}") }]);
+        report.add_unreadable([Unreadable::new(String::new(), format!("{error:#}"))]);
         report
     });
     match baseline.zip(args.baseline.as_deref()) {
@@ -169,7 +169,7 @@ fn finish(args: &Args, judged: Result<Report>, baseline: Option<Result<Report>>)
             threads::drop_later(earlier);
         }
         Some((Err(error), path)) => {
-            report.add_unreadable([Unreadable { source: input::name(path), message: error.to_string() }]);
+            report.add_unreadable([Unreadable { baseline: true, ..Unreadable::new(input::name(path), error) }]);
         }
         None => {}
     }

@@ -128,7 +128,7 @@ impl Read {
         for report in &mut reports {
             let name = report.name.as_ref().or(source.name.as_ref()).filter(|_| report.plans.is_empty());
             for input in report.unreadable.iter_mut().filter(|_| name.is_some()) {
-                input.source = name.cloned().unwrap_or_default();
+                (input.source, input.name) = (name.cloned().unwrap_or_default(), name.cloned());
             }
         }
         if let ([only], Some(name)) = (reports.as_mut_slice(), &source.name) {
@@ -138,6 +138,7 @@ impl Read {
     }
 
     fn add_error(&mut self, source: &Source, error: impl ToString) {
-        self.unreadable.push(Unreadable { source: input::name(&source.path), message: error.to_string() });
+        self.unreadable
+            .push(Unreadable { name: source.name.clone(), ..Unreadable::new(input::name(&source.path), error) });
     }
 }

@@ -30,7 +30,7 @@ impl Sources {
                 let name = (paths.len() > 1).then(|| input::name(path));
                 sources.files.push(Source { path: path.clone(), name });
             } else if let Err(error) = sources.add_directory(path) {
-                sources.unreadable.push(Unreadable { source: input::name(path), message: error.to_string() });
+                sources.unreadable.push(Unreadable::new(input::name(path), error));
             }
         }
         sources

@@ -130,7 +130,19 @@ fn before_and_after(row: &NoiseRow) -> Option<String> {
         [old, new] => Some(format!("{old} → {new}")),
         _ => None,
     };
-    let (place, noise, drift) = (row.paths.written.first()?, pair(&row.same)?, pair(&row.differs)?);
+    let place = row.paths.written.first()?;
+    // The rows of these rules have no pairs, as any value will do.
+    let (noise, drift) = match (row.rule.as_str(), &row.of, row.when.0.iter().exactly_one()) {
+        ("alias", Some(other), _) => (format!(r#""a" here → "a" in {other}"#), format!(r#""a" here → "b" in {other}"#)),
+        ("inert", _, Ok((switch, off))) if off == "false" => {
+            let switch = switch.trim_start_matches('.');
+            (format!(r#""a" → "b", while {switch} is false"#), format!(r#""a" → "b", while {switch} is true"#))
+        }
+        ("provider-owned", ..) => {
+            (r#""a" → "b", in the refresh"#.into(), r#""a" → "b", where the configuration sets it"#.into())
+        }
+        _ => (pair(&row.same)?, pair(&row.differs)?),
+    };
     let text = format!("\n```text\n{}: {place}\n  noise  {noise}\n  drift  {drift}\n```\n", row.resources.written[0]);
     (noise.len().max(drift.len()) <= LONGEST).then_some(text)
 }

@@ -55,10 +55,16 @@ pub enum FormatVersion {
     One,
 }
 
-#[derive(Deserialize, Serialize)]
+#[derive(Default, Deserialize, Serialize)]
 pub struct Unreadable {
     /// Empty if no plan is to blame, but the config or the like.
     pub source: String,
+    /// The name that its plan would have had.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
+    /// It is the baseline, and no plan.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub baseline: bool,
     pub message: String,
 }
 

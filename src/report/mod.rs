@@ -15,6 +15,8 @@ mod redact;
 mod sentence;
 mod verdict;
 
+use foldhash::HashSet;
+
 pub use baseline::Baseline;
 pub use build::plans;
 pub use counts::Counts;
@@ -32,16 +34,31 @@ pub const KNOWN: &str = "known";
 
 impl Report {
     pub fn inputs(&self) -> usize {
-        self.plans.len() + self.unreadable.len()
+        self.plans.len() + self.unreadable.iter().filter(|input| !input.baseline).count()
     }
 
     pub fn has_many_inputs(&self) -> bool {
-        self.inputs() + self.missing_plans.len() > 1
+        self.plans.len() > 1 || self.inputs() + self.absent_plans().len() > 1
+    }
+
+    /// The missing plans that no unreadable input accounts for. Only they may be gone for good.
+    pub fn absent_plans(&self) -> Vec<&str> {
+        let unread: HashSet<Option<&str>> = self.unreadable.iter().map(|input| input.name.as_deref()).collect();
+        // With nothing read, an input without a name may be any of them.
+        let may_be_unread =
+            |name: &str| unread.contains(&Some(name)) || (self.plans.is_empty() && unread.contains(&None));
+        self.missing_plans.iter().map(String::as_str).filter(|name| !may_be_unread(name)).collect()
     }
 
     /// A plan's name, where there are others to tell it from.
     pub fn name_of<'a>(&self, plan: &'a Plan) -> Option<&'a str> {
         self.has_many_inputs().then_some(plan.title())
+    }
+}
+
+impl Unreadable {
+    pub fn new(source: String, message: impl ToString) -> Self {
+        Self { source, message: message.to_string(), ..Self::default() }
     }
 }
 

@@ -87,10 +87,20 @@ fn a_night_reports_what_is_new_known_resolved_and_missing() {
             (2, &json!(["a"]), &Value::Null)
         );
     }
+    workspace.write("plans/a.json", "");
+    let broken = night(&[]);
+    assert!(broken.says("2 plans: 1 unreadable;") && !broken.says("--retire"), "{}", broken.text);
     workspace.write("plans/a.json", drifted(6, &[("x", 2), ("z", 5)]));
     assert!(night(&[]).says("nothing new, 2 known"));
     fs::remove_file(workspace.path().join("plans/a.json")).unwrap();
     assert_eq!([night(&["--retire", "a"]).status, night(&[]).status], [0, 0]);
+}
+
+#[test]
+fn a_missing_baseline_is_not_counted_as_a_plan() {
+    let workspace = Workspace::new().with("plan.json", plan([]).to_string());
+    let run = workspace.run(&["plan.json", "--baseline", "last.json"]);
+    assert!(run.status == 1 && run.stdout.starts_with("plan.json: "), "{}", run.stdout);
 }
 
 #[test]

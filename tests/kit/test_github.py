@@ -48,7 +48,7 @@ def test_what_was_approved_is_applied_and_nothing_else(runner: Runner, forge: Fo
     assert "staging" in comment.body and "1 to update" in comment.body and "1 to replace" in comment.body
     [fingerprint] = set(re.findall(r"\b[0-9a-f]{32}\b", comment.body))
 
-    write(prod.folder / "plansift.approved", f"{fingerprint}  # The new image\n")
+    write(prod.folder / "plansift.approved", f"--approve {fingerprint}  # The new image\n")
     assert runner.run(workflow("stacks")).passed
     [comment] = forge.comments
     assert "Gate failed" not in comment.body
@@ -72,6 +72,15 @@ def test_a_stack_without_a_plan_fails_the_merged_comment(
     assert not runner.run(workflow("stacks")).passed
     [comment] = forge.comments
     assert "could not be read" in comment.body and "Gate failed" in comment.body
+
+
+def test_a_stack_without_a_report_fails_the_merged_comment(
+    runner: Runner, forge: Forge, stacks: dict[str, Stack]
+) -> None:
+    write(stacks["prod"].folder / "plansift.approved", "no-fingerprint\n")
+    assert not runner.run(workflow("stacks")).passed
+    [comment] = forge.comments
+    assert "`prod` could not be read" in comment.body and "Gate failed" in comment.body
 
 
 def test_the_nights_of_a_fleet(runner: Runner, stacks: dict[str, Stack]) -> None:

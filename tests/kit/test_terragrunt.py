@@ -1,4 +1,4 @@
-"""The manual's Terragrunt script, with real Terragrunt and Terraform."""
+"""The manual's Terragrunt scripts, with real Terragrunt and Terraform."""
 
 import json
 from pathlib import Path
@@ -71,5 +71,22 @@ def test_a_failed_unit_and_those_after_it_are_named(live: Path) -> None:
     write(live / "prod/net/broken.tf", "resource {")
     status, report = plan_all(live)
     assert status == 1 and not report["gate"]["passed"]
-    assert {Path(unread["source"]).parent.name for unread in report["unreadable"]} == {"net", "app"}
+    assert {unread["name"] for unread in report["unreadable"]} == {"prod/net", "prod/app"}
     assert [plan["name"] for plan in report["plans"]] == ["terragrunt-stack/edge"]
+
+
+def test_a_replacement_that_a_new_output_causes_is_not_applied_unseen(live: Path) -> None:
+    def apply_all(*arguments: str) -> tuple[int, str]:
+        command = ["bash", "-c", recipes()["apply-all.sh"], "apply-all.sh", *arguments]
+        result = run(command, live, TG_TF_PATH="terraform", NET="two")
+        return result.returncode, result.stdout
+
+    report = plan_all(live, NET="two")[1]
+    assert [violation["plan"] for violation in report["gate"]["violations"]] == ["prod/net"]
+    status, output = apply_all("--approve", report["gate"]["fingerprint"])
+    assert status == 2 and "prod/app: 1 to replace" in output
+    report = plan_all(live, NET="two")[1]
+    assert [violation["plan"] for violation in report["gate"]["violations"]] == ["prod/app"]
+    status, output = apply_all("--approve", report["gate"]["fingerprint"])
+    assert status == 0 and "terragrunt-stack/edge: no changes" in output and "old: " not in output
+    assert plan_all(live, NET="two")[0] == 0

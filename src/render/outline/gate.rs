@@ -79,8 +79,8 @@ fn blockers(report: &Report) -> Vec<String> {
     if report.gate.trips_on.is_empty() {
         return blockers;
     }
-    if !report.missing_plans.is_empty() {
-        blockers.push(counted(report.missing_plans.len(), "missing plan"));
+    if let count @ 1.. = report.absent_plans().len() {
+        blockers.push(counted(count, "missing plan"));
     }
     let mut add =
         |holds: fn(&Plan) -> bool, words: &str| blockers.extend(report.plans.iter().any(holds).then(|| words.into()));

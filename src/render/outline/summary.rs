@@ -36,7 +36,7 @@ pub fn headline(report: &Report) -> String {
     let count = |test: fn(&Plan) -> bool| report.plans.iter().filter(|plan| test(plan)).count();
     let caveats = [
         (report.unreadable.len(), "unreadable"),
-        (report.missing_plans.len(), "missing"),
+        (report.absent_plans().len(), "missing"),
         (count(|plan| plan.errored), "errored and incomplete"),
         (count(|plan| !plan.errored && !plan.complete), "incomplete"),
     ];
@@ -114,14 +114,20 @@ pub fn needs_a_look(report: &Report) -> bool {
 pub fn notes(report: &Report) -> Vec<Prose> {
     let mut notes = Vec::new();
     for input in &report.unreadable {
-        notes.push(match (input.source.as_str(), input.message.lines().next().unwrap_or_default()) {
-            ("", cause) => Prose::new("No plan was read: {}", [cause]),
-            (source, cause) => Prose::new("{} could not be read: {}", [source, cause]),
-        });
+        notes.push(
+            match (
+                input.name.as_ref().unwrap_or(&input.source).as_str(),
+                input.message.lines().next().unwrap_or_default(),
+            ) {
+                ("", cause) => Prose::new("No plan was read: {}", [cause]),
+                (source, cause) => Prose::new("{} could not be read: {}", [source, cause]),
+            },
+        );
     }
-    if !report.missing_plans.is_empty() {
-        let names = report.missing_plans.iter().take(MOST_MISSING).map(|name| Prose::new("{}", [name]));
-        let more = listed(&[(report.missing_plans.len().saturating_sub(MOST_MISSING), "more")]);
+    let absent = report.absent_plans();
+    if !absent.is_empty() {
+        let names = absent.iter().take(MOST_MISSING).map(|name| Prose::new("{}", [name]));
+        let more = listed(&[(absent.len().saturating_sub(MOST_MISSING), "more")]);
         let names = Prose::join(names.chain([Prose::words(more)]), ", ");
         notes.push(
             Prose::words("Missing from this run, though the baseline has it: ")
