@@ -12,6 +12,8 @@ use crate::value::{ABSENT, Alike, Hashed, Text, Value};
 
 /// Planned objects that set different attributes need a pass each. Past this many, the rest get no match.
 const MOST_SHAPES: usize = 64;
+/// Each object is read for each attribute of its type. A type with more than this gets no match.
+const MOST_TRAITS: usize = 1024;
 
 /// An object, and the resource that it belongs to.
 pub struct Candidate<'a> {
@@ -121,6 +123,9 @@ impl Traits {
     /// The pairs that match each other and nothing else: in all that is known, or else in name and place.
     pub fn unique_matches(&self, planned: &[Candidate<'_>], existing: &[Candidate<'_>]) -> Vec<Match> {
         let mut matches: Vec<Match> = Vec::new();
+        if self.0.len() > MOST_TRAITS {
+            return matches;
+        }
         for is_whole in [true, false] {
             let new_taken: HashSet<usize> = matches.iter().map(|found| found.new).collect();
             let old_taken: HashSet<usize> = matches.iter().map(|found| found.old).collect();

@@ -11,12 +11,10 @@ pub mod schema;
 mod tests;
 mod when;
 
-use std::cell::RefCell;
-use std::sync::Arc;
+use std::sync::{Arc, RwLock};
 
 use foldhash::HashMap;
 use itertools::Itertools;
-use thread_local::ThreadLocal;
 
 pub use built_in::all_rows;
 pub use impact_rows::{FirewallRow, Impact, ImpactRow, Occasion};
@@ -33,8 +31,7 @@ use crate::value::{Text, Value};
 pub struct Knowledge<'a> {
     user_catalog: &'static str,
     user_rows: &'a [Row],
-    /// Each thread gathers its own, as every resource asks several times and a shared lock would slow them all.
-    types: ThreadLocal<RefCell<HashMap<TypeId, Arc<TypeKnowledge<'a>>>>>,
+    types: RwLock<HashMap<TypeId, Arc<TypeKnowledge<'a>>>>,
 }
 
 #[derive(PartialEq, Eq, Hash)]
@@ -78,8 +75,12 @@ impl<'a> Knowledge<'a> {
 
     pub fn of(&self, provider: &str, type_name: &str) -> Arc<TypeKnowledge<'a>> {
         let id = TypeId { provider: provider.into(), name: type_name.into() };
-        let mut types = self.types.get_or_default().borrow_mut();
-        Arc::clone(types.entry(id).or_insert_with(|| Arc::new(self.gather(provider, type_name))))
+        if let Some(known) = self.types.read().expect("no holder of the lock panics").get(&id) {
+            return Arc::clone(known);
+        }
+        let known = Arc::new(self.gather(provider, type_name));
+        self.types.write().expect("no holder of the lock panics").insert(id, Arc::clone(&known));
+        known
     }
 
     fn gather(&self, provider: &str, type_name: &str) -> TypeKnowledge<'a> {

@@ -39,6 +39,17 @@ fn a_plan_gives_the_same_report_however_it_was_saved() {
 }
 
 #[test]
+fn a_plan_that_a_stray_bracket_closes_early_is_refused() {
+    let lost = delete("acme_disk.a", json!({}));
+    for gap in [",", "\n"] {
+        let text = format!(r#"{{"format_version":"1.2","resource_changes":[]}}{gap}{lost}]}}"#);
+        for run in both_ways(text.as_bytes()) {
+            assert!(run.status == 1 && run.stderr.contains("damaged"), "{}", run.stderr);
+        }
+    }
+}
+
+#[test]
 fn opentofu_gives_the_same_findings() {
     assert_eq!(
         triage(fixture("inputs/tofu.json"), &[]).json["counts"],

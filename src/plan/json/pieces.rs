@@ -12,6 +12,8 @@ use crate::plan::Entry;
 use crate::threads;
 
 const PIECE_BYTES: usize = threads::LARGE_BYTES;
+/// A guess reads at most this far past its part, which keeps the time linear.
+const FURTHEST_GUESS: usize = 8 * PIECE_BYTES;
 
 struct Piece<'a> {
     entries: Vec<Entry<'a>>,
@@ -25,7 +27,7 @@ pub fn read(text: &str) -> Option<(Vec<Entry<'_>>, usize)> {
     // The list's end is not known yet. Past it, a guess fails at its first entry.
     let parts: Vec<_> =
         (0..text.len()).step_by(PIECE_BYTES).map(|start| start..text.len().min(start + PIECE_BYTES)).collect();
-    let guesses = threads::map(parts.clone(), |part| Piece::read(text, guess_start(text, &part)?..part.end));
+    let guesses = threads::map(parts.clone(), |part| Piece::guess(text, part));
 
     let mut entries = Vec::with_capacity(guesses.iter().flatten().map(|piece| piece.entries.len()).sum());
     let mut at = 0;
@@ -40,14 +42,15 @@ pub fn read(text: &str) -> Option<(Vec<Entry<'_>>, usize)> {
     None
 }
 
-fn guess_start(text: &str, part: &Range<usize>) -> Option<usize> {
-    if part.start == 0 {
-        return Some(0);
-    }
-    memmem::find(&text.as_bytes()[part.clone()], br#",{"address":"#).map(|at| part.start + at)
-}
-
 impl<'a> Piece<'a> {
+    fn guess(text: &'a str, part: Range<usize>) -> Option<Self> {
+        let start = match part.start {
+            0 => 0,
+            start => start + memmem::find(&text.as_bytes()[part.clone()], br#",{"address":"#)?,
+        };
+        Self::read(text.get(..text.len().min(part.end + FURTHEST_GUESS))?, start..part.end)
+    }
+
     /// The entries that start in a part of the text.
     fn read(text: &'a str, part: Range<usize>) -> Option<Self> {
         let (mut entries, mut at) = (Vec::new(), part.start);

@@ -21,11 +21,13 @@ struct Section<T> {
     span: Range<usize>,
 }
 
+/// Whether the text starts with a long line, as a large plan from Terraform does.
+pub fn is_worth_trying(text: &str) -> bool {
+    text.as_bytes().get(..threads::LARGE_BYTES).is_some_and(|start| !start.contains(&b'\n'))
+}
+
 /// The plan that the text starts with, and its length. `None` leaves it to be read from start to end.
 pub fn read(text: &str) -> Option<(Plan<'_>, usize)> {
-    if text.as_bytes().get(..threads::LARGE_BYTES)?.contains(&b'\n') {
-        return None;
-    }
     let read_start = || {
         let values = section::<IgnoredAny>(text, find_key(text, "planned_values"));
         (section(text, key_after(text, &values, "resource_drift")), values)

@@ -26,6 +26,7 @@ pub fn read(text: &str) -> Found<'_> {
         plans: Vec::new(),
         read: Vec::new(),
         count: 0,
+        has_tried_sections: false,
         embedded: Vec::new(),
         mentions: Vec::new(),
         other_lines: Vec::new(),
@@ -48,6 +49,7 @@ struct Reader<'a> {
     read: Vec<&'a str>,
     /// Documents so far that are plans or are broken.
     count: usize,
+    has_tried_sections: bool,
     /// JSON seen behind a prefix. Harmless if it is a copy of a plan that was read.
     embedded: Vec<&'a str>,
     other_lines: Vec<&'a str>,
@@ -67,8 +69,10 @@ fn starts_document(text: &str) -> bool {
 impl<'a> Reader<'a> {
     fn document(&mut self) {
         let start = self.rest;
-        // A guess at a later plan could search the same text again.
-        let in_sections = if self.count == 0 { sections::read(start) } else { None };
+        // A guess at a later document could search the same text again.
+        let tries_sections = self.count == 0 && !self.has_tried_sections && sections::is_worth_trying(start);
+        self.has_tried_sections |= tries_sections;
+        let in_sections = if tries_sections { sections::read(start) } else { None };
         match in_sections.map_or_else(|| first::<Plan<'a>>(start), Ok) {
             Ok((mut plan, length)) if plan.is_supported_plan() => {
                 plan.complete_fields();
@@ -155,6 +159,11 @@ impl<'a> Reader<'a> {
         let rest = &self.rest[length..];
         let next = rest.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
         self.rest = if starts_document(next) { next } else { rest };
+        // A stray bracket closes a plan early, and leaves the rest of its changes here.
+        if !self.plans.is_empty() && self.error.is_none() && next.starts_with([',', ']', '}']) {
+            let (line, indent) = self.locate(next);
+            self.error = Some(PlanError::Damaged { document: self.count, line, column: indent + 1 });
+        }
     }
 
     fn take_line(&mut self) -> &'a str {
