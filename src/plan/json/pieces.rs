@@ -44,10 +44,10 @@ pub fn read(text: &str) -> Option<(Vec<Entry<'_>>, usize)> {
 
 impl<'a> Piece<'a> {
     fn guess(text: &'a str, part: Range<usize>) -> Option<Self> {
-        let start = match part.start {
-            0 => 0,
-            start => start + memmem::find(&text.as_bytes()[part.clone()], br#",{"address":"#)?,
-        };
+        if part.start == 0 {
+            return Self::read(text, part);
+        }
+        let start = part.start + memmem::find(&text.as_bytes()[part.clone()], br#",{"address":"#)?;
         Self::read(text.get(..text.len().min(part.end + FURTHEST_GUESS))?, start..part.end)
     }
 
