@@ -66,12 +66,12 @@ impl Analysis {
         let unmanaged =
             if request.unmanaged { causes::find_unmanaged(&resources, plan, knowledge)? } else { Vec::new() };
         impact::assess(&mut resources, plan, knowledge)?;
-        threads::map(resources.iter_mut().collect(), |resource| triage::finish(resource, plan, knowledge));
-        for resource in &resources {
-            for side in resource.diffs.iter().flat_map(|diff| [&diff.before, &diff.after]) {
-                secrets.add_credentials(side);
-            }
-        }
+        let credentials = threads::map(resources.iter_mut().collect(), |resource| {
+            triage::finish(resource, plan, knowledge);
+            let sides = resource.diffs.iter().flat_map(|diff| [&diff.before, &diff.after]);
+            sides.filter(|side| side.any(&|value| value.credential)).collect::<Vec<_>>()
+        });
+        credentials.into_iter().flatten().for_each(|side| secrets.add_credentials(side));
         let deferred = plan.deferred_resources();
         Ok(Self {
             source: String::new(),

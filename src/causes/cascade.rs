@@ -30,7 +30,7 @@ pub fn trace(resources: &mut [Resource], plan: &Plan<'_>) {
 /// Sets `caused_by` and `root`, looking through deferred reads and updates that only pass a value on.
 fn link_replacements(resources: &mut [Resource]) {
     let is_replaced = resources.iter().map(|resource| resource.action == Action::Replace).collect_vec();
-    let upstream = resources.iter().map(|resource| upstream(resource, resources)).collect_vec();
+    let upstream = threads::map(resources.iter().collect(), |resource| upstream(resource, resources));
     // The nearest replacement at or above each resource, and then the topmost one.
     let nearest = ends(&(0..resources.len()).map(|at| upstream[at].filter(|_| !is_replaced[at])).collect_vec());
     let causes = upstream

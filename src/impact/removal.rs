@@ -2,6 +2,7 @@
 
 use super::{Transition, policy};
 use crate::knowledge::{Impact, ImpactRow, Occasion, Role};
+use crate::memo::Memo;
 use crate::plan::Succession;
 use crate::triage::{Claim, Effects, Resource};
 use crate::value::{Data, Text, Value};
@@ -67,6 +68,18 @@ pub fn assess(resource: &Resource, transition: &Transition<'_>, effects: &mut Ef
 fn starts_empty(type_name: &str, new: &Value) -> bool {
     const STORES: [&str; 10] =
         ["db", "sql", "database", "table", "bucket", "disk", "volume", "file", "filesystem", "queue"];
+    thread_local!(static IS_ORIGIN: Memo<bool> = Memo::default());
+    let names_origin = |(name, value): &(Text, Value)| {
+        !value.is_empty()
+            && IS_ORIGIN.with(|memo| memo.answer(name, is_origin))
+            && (!value.is_unknown() || !["replicas", "replica_mode", "latest_restorable_time"].contains(&name.as_str()))
+    };
+    type_name.split('_').any(|word| STORES.iter().any(|store| word.ends_with(store)))
+        && !new.is_partial()
+        && !new.members().iter().any(names_origin)
+}
+
+fn is_origin(name: &str) -> bool {
     const ORIGINS: [&str; 11] = [
         "snapshot_id",
         "snapshot_name",
@@ -80,19 +93,8 @@ fn starts_empty(type_name: &str, new: &Value) -> bool {
         "create_",
         "global_cluster",
     ];
-    let names_origin = |(name, value): &(Text, Value)| {
-        let is_origin = name == "snapshot"
-            || name == "backup_id"
-            || (ORIGINS.iter().any(|word| name.contains(word))
-                && !name.starts_with("final_")
-                && !name.contains("resource"));
-        is_origin
-            && !value.is_empty()
-            && (!value.is_unknown() || !["replicas", "replica_mode", "latest_restorable_time"].contains(&name.as_str()))
-    };
-    type_name.split('_').any(|word| STORES.iter().any(|store| word.ends_with(store)))
-        && !new.is_partial()
-        && !new.members().iter().any(names_origin)
+    let has_word = ORIGINS.iter().any(|word| name.contains(word));
+    name == "snapshot" || name == "backup_id" || (has_word && !name.starts_with("final_") && !name.contains("resource"))
 }
 
 /// A switch that makes the row hold is named, since it is what a reviewer can change.

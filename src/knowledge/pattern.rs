@@ -107,7 +107,14 @@ pub struct Paths {
     pub written: Vec<Text>,
     /// Made on first use: a run reads hundreds of rows, and asks few of them.
     #[cfg_attr(test, schemars(skip))]
-    patterns: OnceLock<Vec<Vec<Segment>>>,
+    patterns: OnceLock<Vec<Pattern>>,
+}
+
+#[derive(Clone)]
+struct Pattern {
+    segments: Vec<Segment>,
+    /// None after a wildcard. Most patterns are ruled out by this alone.
+    last_byte: Option<u8>,
 }
 
 #[derive(Clone)]
@@ -128,6 +135,17 @@ impl TryFrom<Vec<Text>> for Paths {
     }
 }
 
+impl Pattern {
+    fn new(path: &str) -> Self {
+        let segments: Vec<_> = path.split('.').map(Segment::new).collect();
+        let last_byte = match segments.last() {
+            Some(Segment::One(Glob::Literal(end) | Glob::Wild { tail: end, .. })) => end.bytes().last(),
+            _ => None,
+        };
+        Self { segments, last_byte }
+    }
+}
+
 impl Segment {
     fn new(segment: &str) -> Self {
         match segment {
@@ -144,8 +162,11 @@ impl Paths {
 
     /// Whether a pattern matches the whole path.
     pub fn matches(&self, names: &[Name<'_>]) -> bool {
-        let compile = || self.written.iter().map(|path| path.split('.').map(Segment::new).collect()).collect();
-        self.patterns.get_or_init(compile).iter().any(|pattern| matches(pattern, names))
+        let patterns = self.patterns.get_or_init(|| self.written.iter().map(|path| Pattern::new(path)).collect());
+        let last_byte = names.last().and_then(|name| name.text.bytes().last());
+        let mut likely =
+            patterns.iter().filter(|pattern| pattern.last_byte.is_none() || pattern.last_byte == last_byte);
+        likely.any(|pattern| matches(&pattern.segments, names))
     }
 
     /// How many names the shortest start of the path has that a pattern matches.
@@ -160,7 +181,7 @@ impl Paths {
 }
 
 fn matches(pattern: &[Segment], names: &[Name<'_>]) -> bool {
-    // Most patterns are ruled out by their end alone.
+    // A wrong end spares the search for a start.
     if let (Some(Segment::One(last)), Some(name)) = (pattern.last(), names.last())
         && !last.matches(name.text)
     {

@@ -15,7 +15,9 @@ pub fn noise_by_rule(report: &Report) -> Vec<(usize, &'static Rule)> {
     let diffs = report.plans.iter().flat_map(|plan| &plan.resources).flat_map(|resource| &resource.diffs);
     let mut counts = RULES.iter().map(|&rule| (0, rule)).collect_vec();
     for diff in diffs.filter(|diff| diff.class.is_noise()) {
-        counts.iter_mut().filter(|(_, rule)| rule.id == diff.rule).for_each(|(count, _)| *count += 1);
+        if let Some((count, _)) = counts.iter_mut().find(|(_, rule)| rule.id == diff.rule) {
+            *count += 1;
+        }
     }
     counts.into_iter().filter(|(count, _)| *count > 0).sorted_by_key(|(count, _)| Reverse(*count)).collect()
 }
