@@ -125,10 +125,10 @@ impl Read {
             self.add_error(source, stored::NO_FINGERPRINTS);
         }
         // Every job of a matrix calls its own input `tfplan`.
-        for report in &mut reports {
-            let name = report.name.as_ref().or(source.name.as_ref()).filter(|_| report.plans.is_empty());
-            for input in report.unreadable.iter_mut().filter(|_| name.is_some()) {
-                (input.source, input.name) = (name.cloned().unwrap_or_default(), name.cloned());
+        for report in reports.iter_mut().filter(|report| report.plans.is_empty()) {
+            let Some(name) = report.name.as_ref().or(source.name.as_ref()) else { continue };
+            for input in &mut report.unreadable {
+                (input.source, input.name) = (name.clone(), Some(name.clone()));
             }
         }
         if let ([only], Some(name)) = (reports.as_mut_slice(), &source.name) {

@@ -24,7 +24,9 @@ impl Fingerprint {
 
 impl fmt::Display for Fingerprint {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "{:032x}", self.0)
+        let mut digits = [0; 32];
+        hex::encode_to_slice(self.0.to_be_bytes(), &mut digits).expect("16 bytes have 32 digits");
+        formatter.write_str(str::from_utf8(&digits).expect("digits are text"))
     }
 }
 
@@ -40,9 +42,7 @@ impl FromStr for Fingerprint {
 
 impl Serialize for Fingerprint {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut digits = [0; 32];
-        hex::encode_to_slice(self.0.to_be_bytes(), &mut digits).expect("16 bytes have 32 digits");
-        serializer.serialize_str(str::from_utf8(&digits).expect("digits are text"))
+        serializer.collect_str(self)
     }
 }
 

@@ -61,6 +61,7 @@ fn effects_of(
     if !resource.is_managed || resource.class().is_none_or(|class| class.is_noise()) {
         return Ok(effects);
     }
+    // A copy of what it replaces opens nothing new, unless through a policy that is not known yet.
     if resource.links.rename_of.is_some()
         && resource.action == Action::Create
         && resource.diffs.is_empty()
@@ -127,7 +128,7 @@ fn real_diffs(resource: &Resource) -> (Vec<&Diff>, Vec<&Diff>) {
 fn may_have_impact(resource: &Resource, knowledge: &TypeKnowledge<'_>) -> bool {
     let is_named = |diff: &Diff| {
         let mut paths = knowledge.impacts.iter().flat_map(|row| row.paths.written.iter().chain(row.when.0.keys()));
-        paths.any(|path| path.split('.').next() == Some(diff.path.attribute()))
+        paths.any(|path| values::first_name(path) == diff.path.attribute())
     };
     let mut real = resource.diffs.iter().filter(|diff| !diff.own_class.is_noise());
     real.any(|diff| {

@@ -29,7 +29,7 @@ pub fn claims(transition: &Transition<'_>, is_changed: &dyn Fn(&str) -> bool) ->
     claims
 }
 
-fn first_name(path: &str) -> &str {
+pub fn first_name(path: &str) -> &str {
     &path[..path.bytes().position(|byte| byte == b'.').unwrap_or(path.len())]
 }
 

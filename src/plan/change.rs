@@ -201,26 +201,29 @@ impl<'a> Change<'a> {
         before.min(after)
     }
 
+    /// The sensitivity masks. One that marks nothing was read as none.
+    fn masks(&self) -> impl Iterator<Item = &'a RawValue> {
+        [self.before_sensitive, self.after_sensitive].into_iter().flatten()
+    }
+
     /// Marks two values with both of its masks.
     pub fn mark(&self, before: &mut Value, after: &mut Value) -> Result<(), ParseError> {
-        for mask in [self.before_sensitive, self.after_sensitive] {
-            if masks::marks_anything(mask) {
-                let mask = masks::parse_mask(mask)?;
-                masks::mark(before, &mask);
-                masks::mark(after, &mask);
-            }
+        for mask in self.masks() {
+            let mask = masks::parse_mask(Some(mask))?;
+            masks::mark(before, &mask);
+            masks::mark(after, &mask);
         }
         Ok(())
     }
 
     /// Each side under each mask, since a path is secret if either mask marks it.
     pub(super) fn add_marked(&self, type_name: &'a str, marked: &mut Vec<Marked<'a>>) {
-        for mask in [self.before_sensitive, self.after_sensitive] {
-            if masks::marks_anything(mask) {
-                marked.extend(
-                    [self.before, self.after].into_iter().filter_map(|side| Marked::new(type_name, side, mask)),
-                );
-            }
+        for mask in self.masks() {
+            marked.extend([self.before, self.after].into_iter().flatten().map(|value| Marked {
+                type_name,
+                value,
+                mask,
+            }));
         }
     }
 

@@ -22,7 +22,7 @@ pub struct Marked<'a> {
 
 impl<'a> Marked<'a> {
     pub(super) fn new(type_name: &'a str, value: Option<&'a RawValue>, mask: Option<&'a RawValue>) -> Option<Self> {
-        marks_anything(mask).then_some(Self { type_name, value: value?, mask: mask? })
+        Some(Self { type_name, value: value?, mask: marking(mask)? })
     }
 }
 
@@ -30,20 +30,20 @@ pub(super) fn expand(raw: Option<&RawValue>) -> Result<Value, ParseError> {
     raw.map_or(Ok(Data::Null.into()), |raw| Value::parse(raw.get()))
 }
 
-/// A quick test on the raw text. Most masks mark nothing, and are never parsed.
-pub(super) fn marks_anything(mask: Option<&RawValue>) -> bool {
+/// The mask, if it marks anything. This is a quick test on the raw text, so that most masks are never parsed.
+fn marking(mask: Option<&RawValue>) -> Option<&RawValue> {
     static TRUE: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new("true"));
-    mask.is_some_and(|mask| TRUE.find(mask.get().as_bytes()).is_some())
+    mask.filter(|mask| TRUE.find(mask.get().as_bytes()).is_some())
 }
 
 /// Reads a mask that marks nothing as none, while its text is still at hand.
 pub(super) fn if_marking<'de: 'a, 'a, D: Deserializer<'de>>(deserializer: D) -> Result<Option<&'a RawValue>, D::Error> {
-    Option::deserialize(deserializer).map(|mask| Some(mask).filter(|&mask| marks_anything(mask)).flatten())
+    Option::deserialize(deserializer).map(marking)
 }
 
 pub(super) fn parse_mask(mask: Option<&RawValue>) -> Result<Rc<Value>, ParseError> {
     thread_local!(static PARSED: Memo<Result<Rc<Value>, ParseError>> = Memo::default());
-    let json = mask.filter(|_| marks_anything(mask)).map_or("false", RawValue::get);
+    let json = marking(mask).map_or("false", RawValue::get);
     PARSED.with(|parsed| parsed.answer(json, |json| Value::parse(json).map(Rc::new)))
 }
 

@@ -174,6 +174,7 @@ impl Found {
 fn take_marked(value: &mut Value, parts: &mut Vec<Value>) {
     if value.sensitive {
         parts.push(std::mem::take(value));
+    } else {
+        value.children_mut().for_each(|child| take_marked(child, parts));
     }
-    value.children_mut().for_each(|child| take_marked(child, parts));
 }

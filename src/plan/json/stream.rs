@@ -70,7 +70,7 @@ impl<'a> Reader<'a> {
     fn document(&mut self) {
         let start = self.rest;
         // A guess at a later document could search the same text again.
-        let tries_sections = self.count == 0 && !self.has_tried_sections && sections::is_worth_trying(start);
+        let tries_sections = !self.has_tried_sections && sections::is_worth_trying(start);
         self.has_tried_sections |= tries_sections;
         let in_sections = if tries_sections { sections::read(start) } else { None };
         match in_sections.map_or_else(|| first::<Plan<'a>>(start), Ok) {

@@ -318,14 +318,14 @@ impl<'l, 'a> Body<'l, 'a> {
         let (inner, rest) = self.elements(')')?;
         self.depth -= DOCUMENT_LEVELS;
         self.document_at = outer;
-        let encode = |side: &Value| match side.elements() {
-            [only] => serde_json::to_string(&AsJson(only)).expect("its keys are strings"),
-            // The document holds a cut itself, so the one that took its parenthesis adds nothing.
-            [only, _] if !only.get(CUT).is_absent() => {
-                serde_json::to_string(&AsJson(only)).expect("its keys are strings")
-            }
-
-            _ => serde_json::to_string(&AsJson(side)).expect("its keys are strings"),
+        let encode = |side: &Value| {
+            let document = match side.elements() {
+                [only] => only,
+                // The document holds a cut itself, so the one that took its parenthesis adds nothing.
+                [only, _] if !only.get(CUT).is_absent() => only,
+                _ => side,
+            };
+            serde_json::to_string(&AsJson(document)).expect("its keys are strings")
         };
         let before = encode(&inner.before) + if only_layout_differs { " " } else { "" };
         Ok((Sides::texts(&before, &encode(&inner.after)), rest))

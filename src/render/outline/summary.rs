@@ -114,15 +114,11 @@ pub fn needs_a_look(report: &Report) -> bool {
 pub fn notes(report: &Report) -> Vec<Prose> {
     let mut notes = Vec::new();
     for input in &report.unreadable {
-        notes.push(
-            match (
-                input.name.as_ref().unwrap_or(&input.source).as_str(),
-                input.message.lines().next().unwrap_or_default(),
-            ) {
-                ("", cause) => Prose::new("No plan was read: {}", [cause]),
-                (source, cause) => Prose::new("{} could not be read: {}", [source, cause]),
-            },
-        );
+        let cause = input.message.lines().next().unwrap_or_default();
+        notes.push(match input.name.as_ref().unwrap_or(&input.source).as_str() {
+            "" => Prose::new("No plan was read: {}", [cause]),
+            name => Prose::new("{} could not be read: {}", [name, cause]),
+        });
     }
     let absent = report.absent_plans();
     if !absent.is_empty() {

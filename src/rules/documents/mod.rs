@@ -46,7 +46,7 @@ pub static XML: Rule = Rule {
 
 /// Documents in documents are opened this deep, which keeps the stack bounded.
 const MOST_LAYERS: usize = 3;
-/// From this size, parsing is worth a second thread, or worth avoiding.
+/// From this size, parsing is worth avoiding.
 const LARGE_BYTES: usize = 64 * 1024;
 
 fn differs_in_layout(context: &DiffContext<'_>, format: Format) -> bool {
